@@ -54,8 +54,8 @@ pub struct Args {
     /// Leave out a sentence that repeats another of its summary
     #[arg(long, help_heading = "Summaries")]
     no_repeats: bool,
-    /// semantic, lead, longest, keyword, a trained system such as aosumm-plus, or a model's folder
-    #[arg(long, value_name = "NAME|DIR", default_value = "semantic", help_heading = "Summaries")]
+    #[arg(long, value_name = "NAME|DIR", default_value = "semantic", help_heading = "Summaries",
+          help = format!("{}, a trained system such as aosumm-plus, or a model's folder", untrained()))]
     model: String,
     /// The sentence encoder of semantic, --about and the search for repeats
     #[arg(long, value_name = "NAME|DIR", default_value = Semantic::MODEL, help_heading = "Summaries")]
@@ -97,7 +97,7 @@ pub struct Args {
     encoding: Option<String>,
     /// Read every input as this, whatever its name
     #[arg(long, value_name = "FORMAT", help_heading = "Input and output",
-          value_parser = ["text", "md", "html", "story", "csv", "tsv", "json", "jsonl", "parquet"])]
+          value_parser = Vec::from_iter(aspectnews_read::format_names()))]
     input_format: Option<String>,
     /// [default: by the name of --output, or else text]
     #[arg(long, value_parser = ["text", "jsonl", "csv", "parquet", "html"], help_heading = "Input and output")]
@@ -107,6 +107,10 @@ pub struct Args {
     output: Option<String>,
     #[command(flatten)]
     cluster: cluster::Choice,
+}
+
+fn untrained() -> String {
+    Model::untrained_names().join(", ")
 }
 
 pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
@@ -251,8 +255,9 @@ impl Args {
                 && !SystemName::parse(&self.model).is_some_and(|system| system.is_trained()) =>
             {
                 bail!(Misuse(format!(
-                    "there is no model {}\n  give semantic, lead, longest, keyword, a trained system such as aosumm, or its folder",
-                    self.model
+                    "there is no model {}\n  give {}, a trained system such as aosumm, or its folder",
+                    self.model,
+                    untrained()
                 )))
             }
             None => Model::Trained(global.model_files(&self.model)?),

@@ -41,7 +41,7 @@ pub enum Error {
     Store(#[from] aspectnews_pipeline::Error),
 
     #[error(transparent)]
-    Read(#[from] aspectnews_summarize::Error),
+    Read(#[from] aspectnews_read::Error),
 }
 
 impl Error {
@@ -56,7 +56,7 @@ impl Error {
     /// Adds `advice` where a file is in another encoding than it was read in.
     pub(crate) fn if_undecodable(self, advice: &str) -> Self {
         match self {
-            Self::Read(aspectnews_summarize::Error::Undecodable { file, line, encoding }) => {
+            Self::Read(aspectnews_read::Error::Undecodable { file, line, encoding }) => {
                 Self::line(&file, line, format!("the text is not {encoding}\n  {advice}"))
             }
             other => other,

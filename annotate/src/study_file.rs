@@ -7,7 +7,7 @@ mod people;
 use std::path::Path;
 
 use aspectnews_pipeline::{Bytes, Sql};
-use aspectnews_summarize::{Error as ReadError, Source, split_keywords};
+use aspectnews_read::{Error as ReadError, Source, split_keywords};
 use serde::Deserialize;
 
 use crate::document::Document;

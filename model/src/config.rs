@@ -97,6 +97,11 @@ impl Config {
         hidden * (8.0 * hidden + 4.0 * self.intermediate_size as f64 + 4.0 * length as f64)
     }
 
+    /// The length of a token's vector.
+    pub fn width(&self) -> usize {
+        self.hidden_size
+    }
+
     pub(crate) fn embedding_width(&self) -> usize {
         match self.family {
             Family::Albert => self.embedding_size.unwrap_or(self.hidden_size),

@@ -17,8 +17,8 @@ pub(crate) const MERGES: &str = "merges.txt";
 
 /// The key of our own section in the encoder's `config.json`.
 const SECTION: &str = "aspectnews";
-/// The version of the model folder's format.
-const FORMAT: u32 = 1;
+/// The newest version of the model folder's format.
+const FORMAT: u32 = 2;
 
 /// A model's files in memory, so that they can come from the hub, a folder or a bucket alike.
 #[derive(Clone)]
@@ -83,10 +83,17 @@ impl ModelFiles {
         }
     }
 
-    /// With `value` under `key` as all of our section.
+    /// With `value` under `key` as all of our section, in format 1.
     pub fn with_section(self, key: &str, value: Value) -> Result<Self> {
+        self.with_whole_section(json!({ "format": 1, key: value }))
+    }
+
+    /// `section` states the oldest `format` that can hold it, so that older versions load what
+    /// they can.
+    #[doc(hidden)]
+    pub fn with_whole_section(self, section: Value) -> Result<Self> {
         let mut config = self.config_json()?;
-        config[SECTION] = json!({ "format": FORMAT, key: value });
+        config[SECTION] = section;
         Ok(Self { config: format!("{config:#}\n").into_bytes(), ..self })
     }
 

@@ -6,7 +6,8 @@ use aspectnews_schemas::{CorpusArticle, Keyword, TermCount, TermStat};
 use aspectnews_text::tfidf::{self, Idf};
 use serde::{Deserialize, Serialize};
 
-use crate::{profile, shards};
+use crate::profile;
+use crate::shared::shards;
 
 fn corpus_size(inputs: &Inputs) -> Result<u64> {
     Ok(inputs.shard_rows::<CorpusArticle>()?.iter().sum())

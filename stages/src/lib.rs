@@ -1,44 +1,34 @@
 //! The stages of the ASPECTNEWS experiment (Ahuja et al. 2022). Tables in, tables out.
 //!
-//! Each stage is the module of its name, and `graph` joins them. [`Experiment`] is the way in.
+//! Each stage is the module of its name. `systems` and `datasets` describe what is compared, and on
+//! what, and `experiment` joins all three into steps. [`Experiment`] is the way in.
 
-pub mod adapt;
-mod analysis;
-mod cache;
-pub mod compare;
-mod encoder;
-mod estimate;
-mod eval_set;
+mod datasets;
 mod evaluate;
 mod experiment;
 mod filter;
-pub mod functions;
-mod graph;
 mod ingest;
 mod keywords;
-mod metrics;
-mod mixtures;
 mod oracle;
 mod predict;
-pub mod profile;
 mod report;
 mod samples;
-pub mod score;
-mod settings;
-mod shards;
-mod sources;
+mod shared;
 mod systems;
+mod tools;
 mod train;
 
-pub use cache::StoreCache;
-pub use experiment::{Experiment, fetch_model, join, model_folders, report, trained_model};
+pub use experiment::settings::{Choices, Settings};
+pub use experiment::{
+    Experiment, compare, fetch_model, join, model_folders, profile, report, trained_model,
+};
 pub use profile::Profile;
-pub use settings::{Choices, Settings};
 pub use systems::SystemName;
+pub use tools::cache::StoreCache;
+pub use tools::{adapt, functions, score};
 
 /// The stages, in order.
-pub const STAGES: [&str; 9] =
-    ["ingest", "filter", "keywords", "samples", "oracle", "train", "predict", "evaluate", "report"];
+pub const STAGES: [&str; 9] = shared::names::Stage::NAMES;
 
 /// The user asked for something that does not exist or cannot be. The command exits with 2.
 #[derive(Debug)]

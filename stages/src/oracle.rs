@@ -7,9 +7,9 @@ use aspectnews_schemas::{Label, Sample};
 use aspectnews_text::{oracle::greedy_rouge, select};
 use serde::Serialize;
 
-use crate::encoder::{ARTICLES_AT_ONCE, Encoder};
 use crate::profile::{Limit, OracleMethod};
-use crate::shards::{self, Texts};
+use crate::shared::encoder::{ARTICLES_AT_ONCE, Encoder};
+use crate::shared::shards::{self, Texts};
 
 #[derive(Serialize)]
 pub(crate) struct Oracle {

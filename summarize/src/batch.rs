@@ -93,14 +93,14 @@ impl Batch<'_> {
         let mut pool = Pool::new(request.length);
         let mut pass = |(document, reading), tell: &mut dyn FnMut(Event) -> Result<()>| {
             if request.combine {
-                pool.add(document, &reading, &known);
+                pool.add(&document, &reading, &known);
                 return Ok(0);
             }
             tell(Event::Summarized(summarizer.finish(document, reading, request, &known)?))
                 .map(|()| 1)
         };
         loop {
-            let chunk = next_chunk(&mut documents, summarizer.shares(), &mut tally, tell)?;
+            let chunk = next_chunk(&mut documents, summarizer.parallelism(), &mut tally, tell)?;
             if chunk.is_empty() {
                 break;
             }
@@ -131,7 +131,7 @@ impl Batch<'_> {
     fn read(&mut self, chunk: &[Document], tally: &mut Tally) -> Result<Vec<Reading>> {
         let key = |document: &Document| {
             let aspects = self.request.aspects_of(document).into_iter();
-            digest(&(&document.sentences, aspects.map(|each| each.keywords).collect::<Vec<_>>()))
+            digest(&(document.sentences(), aspects.map(|each| each.keywords).collect::<Vec<_>>()))
         };
         let keys: Vec<_> = chunk.iter().map(key).collect();
         let (mut readings, mut missing) = (BTreeMap::new(), BTreeMap::new());
@@ -165,7 +165,7 @@ fn next_chunk(
     while sentences < scale * CHUNK_SENTENCES && chunk.len() < scale * CHUNK_DOCUMENTS {
         match documents.next() {
             Some(Ok(document)) => {
-                sentences += document.sentences.len();
+                sentences += document.sentences().len();
                 chunk.push(document);
             }
             Some(Err(error)) => {

@@ -10,25 +10,6 @@ use crate::{Error, Tally};
 /// A log gets a line of progress this often.
 const LOG_EVERY: Duration = Duration::from_secs(10);
 
-impl Error {
-    /// What a user of `aspectnews summarize` can do about it, where a flag would help.
-    pub fn advice(&self) -> Option<&'static str> {
-        match self {
-            Self::MissingColumn { column, .. } if column == "text" => {
-                Some("name one with --text-column")
-            }
-            Self::Undecodable { .. } => Some("name its encoding, as in --encoding windows-1252"),
-            Self::TooLarge(_) => Some("split it into several files or rows"),
-            _ => None,
-        }
-    }
-
-    /// The message, with its [`advice`](Self::advice).
-    pub fn advised(&self) -> String {
-        self.advice().map_or_else(|| self.to_string(), |advice| format!("{self}\n  {advice}"))
-    }
-}
-
 pub(crate) struct Console {
     bar: ProgressBar,
     logged: Instant,

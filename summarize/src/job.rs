@@ -3,9 +3,10 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use aspectnews_read::extension;
+
 use crate::console::Console;
 use crate::output::Layout;
-use crate::records::extension;
 use crate::{
     Batch, Cache, Destination, Documents, Error, Event, Format, ReadOptions, Request, Result,
     Source, Summarizer, Tally,

@@ -21,42 +21,41 @@
 //! - [`Batch`] answers it for many, with triage and a [`Cache`]. [`Format`] writes the results.
 //! - [`Readers`] are other machines that read a batch's documents.
 //! - [`Blend`] is `aosumm-plus`, and adapts to a few labelled documents.
-//! - [`System`] gives the bare scores, and [`records`] the rows of any table.
+//! - A [`Scorer`] gives the bare scores, and [`records`] the rows of any table.
 
 mod batch;
-mod blend;
 mod console;
 mod destination;
-mod document;
-mod error;
-mod input;
+mod encoder;
 mod job;
 mod novelty;
 mod output;
 mod pool;
-pub mod records;
 mod remote;
 mod request;
+mod scorers;
 mod selection;
-mod semantic;
-mod source;
+mod signals;
 mod summarizer;
 mod system;
 
 #[cfg(test)]
 mod tests;
 
+pub use aspectnews_read::{
+    Document, Documents, Error, MAX_BYTES, MAX_SENTENCES, Place, ReadOptions, Result, Source,
+    records, split_keywords,
+};
 pub use batch::{Batch, Cache, Event, Tally};
-pub use blend::{Adapted, Blend, BlendModel, BlendWeights, CUES, CrossValidation, Cues, Labelled};
 pub use destination::Destination;
-pub use document::{Document, MAX_BYTES, MAX_SENTENCES, Place};
-pub use error::{Error, Result};
-pub use input::{Documents, ReadOptions};
 pub use job::Job;
 pub use output::{Format, Layout, Writer};
 pub use remote::{Portion, Readers};
-pub use request::{Aspect, Length, Note, Request, Summarized, Summary, Triage, split_keywords};
-pub use semantic::{Semantic, SemanticWeights};
-pub use source::Source;
-pub use summarizer::{Model, Reading, Settings, Summarizer};
+pub use request::{Aspect, Length, Note, Request, Summarized, Summary, Triage};
+pub use scorers::blend::{
+    Adapted, Blend, BlendModel, BlendWeights, CUES, CrossValidation, Cues, Labelled,
+};
+pub use scorers::semantic::{Semantic, SemanticWeights};
+pub use scorers::{Model, Scorer, Scores};
+pub use summarizer::{Reading, Settings, Summarizer};
 pub use system::System;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use aspectnews_text::words;
 
-use crate::semantic::dot;
+use crate::encoder::dot;
 use crate::{Document, Result, Summarizer};
 
 /// From this cosine up, two sentences say the same, if their figures agree.
@@ -36,7 +36,8 @@ impl Statement {
             figures: words::terms(sentence).filter_map(|term| figure(&term)).collect(),
             denies: denies(sentence),
         };
-        Ok(sentences.iter().zip(summarizer.encoder()?.vectors(sentences)?).map(statement).collect())
+        let vectors = summarizer.semantic()?.encoder.encode(sentences, |_| ())?;
+        Ok(sentences.iter().zip(vectors).map(statement).collect())
     }
 }
 
@@ -66,7 +67,7 @@ pub(crate) struct Known {
 impl Known {
     pub fn of(summarizer: &Summarizer, documents: &[Document]) -> Result<Self> {
         let mut known = Self::default();
-        let sentences = documents.iter().flat_map(|document| &document.sentences);
+        let sentences = documents.iter().flat_map(Document::sentences);
         let sentences: Vec<_> = sentences.map(String::as_str).collect();
         if !sentences.is_empty() {
             Statement::all(summarizer, &sentences)?.into_iter().for_each(|each| known.add(each));

@@ -29,7 +29,7 @@ impl Pool {
         Self { candidates: Vec::new(), room, off_aspect: None }
     }
 
-    pub fn add(&mut self, document: Document, reading: &Reading, known: &Known) {
+    pub fn add(&mut self, document: &Document, reading: &Reading, known: &Known) {
         let off_aspect = self.off_aspect.get_or_insert_with(|| reading.off_aspect.clone());
         off_aspect.iter_mut().zip(&reading.off_aspect).for_each(|(all, this)| *all &= this);
         let is_full = self.candidates.len() / (2 * off_aspect.len()) > self.room;
@@ -37,14 +37,14 @@ impl Pool {
             self.trim();
         }
         for (at, (sentence, place)) in
-            document.sentences.into_iter().zip(document.places).enumerate()
+            document.sentences().iter().zip(document.places()).enumerate()
         {
-            let place =
-                Place { document: Some(document.id.clone()), opens_paragraph: true, ..place };
+            let mut place = place.clone();
+            (place.document, place.opens_paragraph) = (Some(document.id.clone()), true);
             // One known sentence is let in, so that the summary can say that nothing is new.
-            if self.candidates.is_empty() || !known.has_wording(&sentence) {
+            if self.candidates.is_empty() || !known.has_wording(sentence) {
                 let scores = reading.scores.iter().map(|scores| scores[at]).collect();
-                self.candidates.push(Candidate { sentence, place, scores });
+                self.candidates.push(Candidate { sentence: sentence.clone(), place, scores });
             }
         }
     }
@@ -72,25 +72,21 @@ impl Pool {
     pub fn into_document(self) -> Option<(Document, Reading)> {
         let scores = self.scores();
         let reading = Reading { relevance: None, scores, off_aspect: self.off_aspect? };
-        let (sentences, places) =
-            self.candidates.into_iter().map(|c| (c.sentence, c.place)).unzip();
-        let id = "combined".to_owned();
-        Some((Document { id, sentences, places, ..Document::default() }, reading))
+        let placed = self.candidates.into_iter().map(|it| (it.sentence, it.place));
+        Some((Document::from_placed("combined", placed), reading))
     }
 }
 
-/// Drops the sentences that no summary has: the rest of a pool is nobody's document.
+/// Drops the sentences that no summary has, since a pool is not a document that anyone would read.
 pub(crate) fn keep_selected(pool: &mut Summarized) {
     let selected: BTreeSet<_> =
         pool.summaries.iter().flat_map(|each| each.selected.clone()).collect();
     let selected = Vec::from_iter(selected);
-    fn pick<T: Clone>(items: &mut Vec<T>, selected: &[usize]) {
-        *items = selected.iter().map(|&at| items[at].clone()).collect();
-    }
-    pick(&mut pool.document.sentences, &selected);
-    pick(&mut pool.document.places, &selected);
+    let document = &pool.document;
+    let placed = |&at: &usize| (document.sentences()[at].clone(), document.places()[at].clone());
+    pool.document = Document::from_placed(&document.id, selected.iter().map(placed));
     for summary in &mut pool.summaries {
-        pick(&mut summary.scores, &selected);
+        summary.scores = selected.iter().map(|&at| summary.scores[at]).collect();
         summary.selected.iter_mut().for_each(|at| *at = selected.partition_point(|each| each < at));
     }
 }

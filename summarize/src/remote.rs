@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::semantic::Passage;
 use crate::{Document, Reading, Request, Result};
 
 /// Other machines, each with the same [`Summarizer`](crate::Summarizer).
@@ -17,38 +16,35 @@ pub trait Readers: Send + Sync {
 /// Some documents, with what to read them for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Portion {
-    texts: Vec<Text>,
-    /// Triage's sentence, or nothing.
+    pub(crate) texts: Vec<Text>,
+    /// The sentence that documents are ranked by, if there is one.
     pub(crate) topic: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Text {
+pub(crate) struct Text {
     sentences: Vec<String>,
     /// Each aspect's keywords.
-    aspects: Vec<Vec<String>>,
+    pub aspects: Vec<Vec<String>>,
+}
+
+impl Text {
+    pub fn asked_for<'a>(&'a self, keywords: &'a [String]) -> aspectnews_model::Document<'a> {
+        aspectnews_model::Document { keywords, sentences: &self.sentences }
+    }
 }
 
 impl Portion {
     pub(crate) fn of(documents: &[&Document], request: &Request) -> Self {
         let text = |document: &&Document| Text {
-            sentences: document.sentences.clone(),
+            sentences: document.sentences().to_vec(),
             aspects: request.aspects_of(document).into_iter().map(|it| it.keywords).collect(),
         };
         let topic = request.triage.iter().map(|triage| triage.about.clone()).collect();
         Self { texts: documents.iter().map(text).collect(), topic }
     }
 
-    pub(crate) fn passages(&self) -> Vec<Passage<'_>> {
-        (self.texts.iter())
-            .map(|Text { sentences, aspects }| Passage {
-                sentences,
-                aspects: aspects.iter().map(Vec::as_slice).collect(),
-            })
-            .collect()
-    }
-
-    /// About `count` portions with like numbers of sentences, and the documents in order.
+    /// About `count` portions with similar numbers of sentences, and the documents in order.
     pub(crate) fn split(self, count: usize) -> Vec<Self> {
         let total: usize = self.texts.iter().map(|text| text.sentences.len()).sum();
         let (mut portions, mut sentences) = (Vec::<Self>::new(), 0);

@@ -33,15 +33,6 @@ impl Aspect {
     }
 }
 
-/// The words and phrases of a list such as `fined, prison term`, or `['fined', 'jailed']` as data
-/// frames and SQL write one.
-pub fn split_keywords(list: &str) -> Vec<String> {
-    let inner = list.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    let keywords = inner.unwrap_or(list).split([',', ';', '，', '、']);
-    let keywords = keywords.map(|keyword| keyword.trim().trim_matches(['\'', '"']));
-    keywords.filter(|keyword| !keyword.is_empty()).map(str::to_owned).collect()
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {
     Sentences(usize),
@@ -136,8 +127,8 @@ impl Summary {
     /// The selected sentences, each on one line and led by its speaker, if it has one.
     pub fn lines<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = String> + 'a {
         self.selected.iter().map(|&at| {
-            let sentence = one_line(&document.sentences[at]);
-            match document.places[at].speaker.as_deref().map(one_line) {
+            let sentence = one_line(&document.sentences()[at]);
+            match document.places()[at].speaker.as_deref().map(one_line) {
                 Some(name) if !sentence.starts_with(&format!("{name}:")) => {
                     format!("{name}: {sentence}")
                 }

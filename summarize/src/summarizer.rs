@@ -1,46 +1,17 @@
 //! A loaded system, and what it makes of documents.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use aspectnews_model::{self as model, Backend, Embedder, ModelFiles, Precision};
+use aspectnews_model::{Backend, Embedder, ModelFiles, Precision};
 use serde::{Deserialize, Serialize};
 
 use crate::novelty::Known;
+use crate::scorers::Loaded;
 use crate::selection::select;
-use crate::semantic::{Features, Passage};
 use crate::{
-    Document, Error, Note, Portion, Readers, Request, Result, Semantic, SemanticWeights,
-    Summarized, Summary, System,
+    Document, Error, Model, Note, Portion, Readers, Request, Result, Scorer, Semantic,
+    SemanticWeights, Summarized, Summary,
 };
-
-/// Where no sentence is closer than this, a document has nothing on the aspect.
-pub(crate) const ON_ASPECT: f64 = 0.22;
-
-/// What scores the sentences.
-#[derive(Default)]
-#[non_exhaustive]
-pub enum Model {
-    #[default]
-    Semantic,
-    Lead,
-    Longest,
-    Keyword,
-    /// A model that `aspectnews run train` or `aspectnews adapt` wrote.
-    Trained(ModelFiles),
-}
-
-impl Model {
-    /// The system called `name`, if it needs no training.
-    pub fn untrained(name: &str) -> Option<Self> {
-        match name {
-            "semantic" => Some(Self::Semantic),
-            "lead" | "lead3" => Some(Self::Lead),
-            "longest" | "longest3" => Some(Self::Longest),
-            "keyword" => Some(Self::Keyword),
-            _ => None,
-        }
-    }
-}
 
 /// How to load a [`Summarizer`].
 #[derive(Clone, Debug)]
@@ -62,7 +33,14 @@ impl Default for Settings {
     }
 }
 
-/// All that a model tells of one document. Summaries of any length follow from it.
+impl Settings {
+    pub(crate) fn semantic(&self, files: ModelFiles) -> Result<Arc<Semantic>> {
+        let embedder = Embedder::load(files, None, &self.backend)?;
+        Ok(Arc::new(Semantic::new(embedder, self.weights.clone())))
+    }
+}
+
+/// A model's scores for one document, from which a summary of any length can be selected.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     pub(crate) relevance: Option<f64>,
@@ -73,11 +51,10 @@ pub struct Reading {
 
 /// Summarizes documents. Load one and keep it: it can be shared between threads.
 pub struct Summarizer {
-    system: System,
+    loaded: Loaded,
     settings: Settings,
-    identity: String,
-    /// For a system that has no sentence encoder of its own, loaded if a request needs one.
-    encoder: OnceLock<Semantic>,
+    /// Beside any other scorer, this is loaded if a request has a topic or leaves out repeats.
+    semantic: OnceLock<Arc<Semantic>>,
     readers: Option<Box<dyn Readers>>,
 }
 
@@ -91,17 +68,8 @@ impl Summarizer {
         if !(0.0..=1.0).contains(&settings.weights.focus) {
             return Err(Error::Request("focus runs from 0 to 1".to_owned()));
         }
-        let (identity, system) = match model {
-            Model::Lead => ("lead".to_owned(), System::Lead),
-            Model::Longest => ("longest".to_owned(), System::Longest),
-            Model::Keyword => ("keyword".to_owned(), System::Keyword),
-            Model::Semantic => {
-                let files = ModelFiles::fetch(&settings.encoder)?;
-                (files.digest(), System::Semantic(Box::new(semantic(files, &settings)?)))
-            }
-            Model::Trained(files) => (files.digest(), System::load(files, &settings.backend)?),
-        };
-        Ok(Self { system, settings, identity, encoder: OnceLock::new(), readers: None })
+        let loaded = model.load(&settings)?;
+        Ok(Self { loaded, settings, semantic: OnceLock::new(), readers: None })
     }
 
     /// Has `readers` run the model on documents. Sentences are still selected here.
@@ -111,11 +79,16 @@ impl Summarizer {
 
     /// The system's name, or its model's digest.
     pub fn identity(&self) -> &str {
-        &self.identity
+        &self.loaded.identity
     }
 
-    /// How many shares of a batch are worth reading at once.
-    pub(crate) fn shares(&self) -> usize {
+    /// What gives the bare scores, from which no summary is selected yet.
+    pub fn scorer(&self) -> Arc<dyn Scorer> {
+        Arc::clone(&self.loaded.scorer)
+    }
+
+    /// How many threads, here or on other machines, can read documents at once.
+    pub(crate) fn parallelism(&self) -> usize {
         self.readers.as_ref().map_or_else(rayon::current_num_threads, |readers| readers.portions())
     }
 
@@ -133,19 +106,16 @@ impl Summarizer {
         let keywords: Vec<_> = request.aspects.iter().map(|aspect| &aspect.keywords).collect();
         let about = request.triage.as_ref().map(|triage| &triage.about);
         let system =
-            (env!("CARGO_PKG_VERSION"), &self.identity, encoder, weights, format!("{backend:?}"));
+            (env!("CARGO_PKG_VERSION"), self.identity(), encoder, weights, format!("{backend:?}"));
         digest(&(system, keywords, about))
     }
 
-    pub(crate) fn encoder(&self) -> Result<&Semantic> {
-        match (&self.system, self.encoder.get()) {
-            (System::Semantic(semantic), _) => Ok(semantic),
-            (_, Some(loaded)) => Ok(loaded),
-            (_, None) => {
-                let loaded = semantic(ModelFiles::fetch(&self.settings.encoder)?, &self.settings)?;
-                Ok(self.encoder.get_or_init(|| loaded))
-            }
+    pub(crate) fn semantic(&self) -> Result<&Semantic> {
+        if let Some(semantic) = self.loaded.semantic.as_ref().or(self.semantic.get()) {
+            return Ok(semantic);
         }
+        let semantic = self.settings.semantic(ModelFiles::fetch(&self.settings.encoder)?)?;
+        Ok(self.semantic.get_or_init(|| semantic))
     }
 
     pub(crate) fn read(&self, documents: &[&Document], request: &Request) -> Result<Vec<Reading>> {
@@ -160,43 +130,29 @@ impl Summarizer {
 
     /// What each of the [`Readers`] does: a reading of each document, made on this machine.
     pub fn read_portion(&self, portion: &Portion) -> Result<Vec<Reading>> {
-        let (mut passages, topic) = (portion.passages(), portion.topic.as_slice());
-        if let System::Semantic(semantic) = &self.system {
-            // The topic is read as one more aspect, so that a document is encoded once.
-            passages.iter_mut().for_each(|passage| passage.aspects.push(topic));
-            let reading = |features| semantic_reading(&semantic.weights, features);
-            return Ok(semantic.read(&passages)?.into_iter().map(reading).collect());
+        let Portion { texts, topic } = portion;
+        // `semantic` reads the topic as one more aspect, so that a document is encoded once.
+        let is_an_aspect = !topic.is_empty() && self.loaded.semantic.is_some();
+        let documents = texts.iter().flat_map(|text| {
+            text.aspects.iter().chain(is_an_aspect.then_some(topic)).map(|it| text.asked_for(it))
+        });
+        let mut scores = self.loaded.scorer.score(&documents.collect::<Vec<_>>())?.into_iter();
+        let mut on_topic = Vec::new().into_iter();
+        if !topic.is_empty() && !is_an_aspect {
+            let documents: Vec<_> = texts.iter().map(|text| text.asked_for(topic)).collect();
+            on_topic = self.semantic()?.score(&documents)?.into_iter();
         }
-        let mut readings = self.scored(&passages)?;
-        if !topic.is_empty() {
-            passages.iter_mut().for_each(|passage| passage.aspects = vec![topic]);
-            for (reading, mut features) in readings.iter_mut().zip(self.encoder()?.read(&passages)?)
-            {
-                reading.relevance = take_relevance(&mut features);
+        let readings = texts.iter().map(|text| {
+            let own = scores.by_ref().take(text.aspects.len());
+            let (by_aspect, off_aspect) = own.map(|it| (it.by_sentence, it.off_aspect)).unzip();
+            let on_topic = if is_an_aspect { scores.next() } else { on_topic.next() };
+            Reading {
+                relevance: on_topic.and_then(|it| it.relevance),
+                scores: by_aspect,
+                off_aspect,
             }
-        }
-        Ok(readings)
-    }
-
-    fn scored(&self, passages: &[Passage<'_>]) -> Result<Vec<Reading>> {
-        let mut documents = Vec::new();
-        for Passage { sentences, aspects } in passages {
-            documents
-                .extend(aspects.iter().map(|keywords| model::Document { keywords, sentences }));
-        }
-        let mut all = self.system.scores(&documents)?.into_iter();
-        let reading = |passage: &Passage<'_>| {
-            let scores: Vec<_> = all.by_ref().take(passage.aspects.len()).collect();
-            // Only a count of keywords can show that there are none; a probability cannot.
-            let counts = matches!(self.system, System::Keyword);
-            let off_aspect = (scores.iter().zip(&passage.aspects))
-                .map(|(scores, keywords)| {
-                    counts && !keywords.is_empty() && scores.iter().all(|&n| n == 0.0)
-                })
-                .collect();
-            Reading { relevance: None, scores, off_aspect }
-        };
-        Ok(passages.iter().map(reading).collect())
+        });
+        Ok(readings.collect())
     }
 
     /// Selects each aspect's sentences.
@@ -210,33 +166,13 @@ impl Summarizer {
         let mut summaries = Vec::new();
         let aspects = request.aspects_of(&document).into_iter();
         for ((aspect, scores), off_aspect) in aspects.zip(reading.scores).zip(reading.off_aspect) {
-            let (selected, note) = select(self, &document.sentences, &scores, request, known)?;
+            let (selected, note) = select(self, document.sentences(), &scores, request, known)?;
             let note =
                 if off_aspect && !selected.is_empty() { Some(Note::OffAspect) } else { note };
             summaries.push(Summary { aspect: aspect.name, scores, selected, note });
         }
         Ok(Summarized { document, relevance: reading.relevance, summaries })
     }
-}
-
-fn semantic(files: ModelFiles, settings: &Settings) -> Result<Semantic> {
-    Ok(Semantic::new(Embedder::load(files, None, &settings.backend)?, settings.weights.clone()))
-}
-
-fn semantic_reading(weights: &SemanticWeights, mut features: Features) -> Reading {
-    let relevance = take_relevance(&mut features);
-    let is_off = |aspect: &Vec<_>| aspect.iter().all(|&each| weights.closeness(each) < ON_ASPECT);
-    Reading {
-        relevance,
-        scores: (0..features.aspects.len()).map(|at| weights.scores(&features, at)).collect(),
-        off_aspect: features.aspects.iter().map(|each| each.as_ref().is_some_and(is_off)).collect(),
-    }
-}
-
-/// Takes the last aspect for the topic. The rule is the paper's (appendix A.2), as in `filter`.
-fn take_relevance(features: &mut Features) -> Option<f64> {
-    let topic = features.aspects.pop().flatten()?;
-    Some(topic.iter().map(|likeness| likeness.whole).sum::<f64>() / topic.len().max(1) as f64)
 }
 
 /// 128 bits in hexadecimal.

@@ -1,11 +1,11 @@
-//! The ways to score a document's sentences.
+//! The scorers as an enum, for programs written before there was a [`Scorer`] trait.
 
 use aspectnews_model::{Backend, Document, Extractor, ModelFiles};
-use aspectnews_text::select;
 
-use crate::{Blend, BlendModel, Result, Semantic};
+use crate::scorers::rules;
+use crate::{Blend, BlendModel, Result, Scorer, Semantic};
 
-/// What scores sentences. The experiment's `predict` stage and a user's summaries both come from here.
+/// One of the first six scorers. [`Scorer`] covers these and all later ones.
 #[non_exhaustive]
 pub enum System {
     /// Earlier sentences first.
@@ -31,30 +31,16 @@ impl System {
         })
     }
 
-    /// A score for each sentence of each document; higher is better. An extractor's scores are
-    /// probabilities.
-    ///
-    /// Put documents that differ only in keywords side by side: `Semantic` and `Blend` then encode
-    /// them once.
+    /// As [`Scorer::score`], with the sentences' scores alone.
     pub fn scores(&self, documents: &[Document<'_>]) -> Result<Vec<Vec<f64>>> {
-        let each = |rule: fn(&Document<'_>) -> Vec<f64>| Ok(documents.iter().map(rule).collect());
-        match self {
-            Self::Lead => each(|document| select::lead(document.sentences.len())),
-            Self::Longest => each(|document| select::longest(document.sentences)),
-            Self::Keyword => {
-                each(|document| select::keyword(document.sentences, document.keywords))
-            }
-            Self::Semantic(semantic) => semantic.scores(documents),
-            Self::Blend(blend) => blend.scores(documents),
-            Self::Extractor(extractor) => {
-                let logits = extractor.logits(documents)?.into_iter();
-                Ok(logits.map(|logits| logits.into_iter().map(sigmoid).collect()).collect())
-            }
-        }
+        let scorer: &dyn Scorer = match self {
+            Self::Lead => &rules::LEAD,
+            Self::Longest => &rules::LONGEST,
+            Self::Keyword => &rules::KEYWORD,
+            Self::Semantic(semantic) => &**semantic,
+            Self::Extractor(extractor) => &**extractor,
+            Self::Blend(blend) => &**blend,
+        };
+        Ok(scorer.score(documents)?.into_iter().map(|scores| scores.by_sentence).collect())
     }
-}
-
-// In f32, confident sentences would all round to 1 and tie.
-fn sigmoid(logit: f32) -> f64 {
-    1.0 / (1.0 + (-f64::from(logit)).exp())
 }

@@ -34,13 +34,15 @@ fn qa_selects_up_to_three_sentences_in_document_order() {
 
 #[test]
 fn another_bart_is_scored_by_rouge_alone_and_never_called_ctrlsum() {
-    let scratch = with_model("tiny-bart", "some-bart");
-    scratch
-        .tiny("--systems ctrlsum --set ctrlsum.model=some-bart --set ctrlsum.search.max_tokens=8");
+    let scratch = with_model("tiny-bart", "not-ctrlsum");
+    let run = "--systems ctrlsum --set ctrlsum.model=not-ctrlsum --set ctrlsum.search.max_tokens=8";
+    scratch.tiny(run);
     assert_eq!(scratch.lines("SELECT system, count(*) FROM summaries GROUP BY 1"), ["bart,24"]);
     let own =
         "SELECT DISTINCT system, metric FROM metrics WHERE metric NOT LIKE 'other%' ORDER BY 2";
     assert_eq!(scratch.lines(own), ["bart,rouge1", "bart,rouge2", "bart,rougeL"]);
+    scratch.tiny(&format!("{run} --set ctrlsum.is_copy=true"));
+    assert_eq!(scratch.lines("SELECT DISTINCT system FROM summaries"), ["ctrlsum"]);
 }
 
 #[test]

@@ -43,6 +43,25 @@ fn the_profile_from_init_runs_on_csv_and_gives_the_same_on_parquet() {
 }
 
 #[test]
+fn a_column_is_found_by_the_same_spellings_in_csv_and_in_parquet() {
+    let scratch = Scratch::new();
+    scratch.write("corpus.csv", "Body Text,highlights\nIt rained all day.,Rain.\n");
+    scratch.ok(
+        "summarize corpus.csv --model lead --text-column body_text --keep-columns \"Body Text,highlights\" \
+                --output corpus.parquet",
+    );
+    for name in ["corpus.csv", "corpus.parquet"] {
+        scratch.tiny(&format!(
+            "ingest --name own --set ingest.corpus={name} --set ingest.text_column=body_text"
+        ));
+        assert_eq!(
+            scratch.lines_with("SELECT text FROM articles", "--name own"),
+            ["It rained all day."]
+        );
+    }
+}
+
+#[test]
 fn a_model_folder_is_found_beside_the_profile_from_any_folder() {
     let scratch = Scratch::new();
     copy(&repository("tests/fixtures/tiny.toml"), &scratch.path("study/tiny.toml"));

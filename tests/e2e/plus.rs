@@ -73,8 +73,8 @@ fn a_model_adapted_on_short_documents_still_finds_its_keyword_in_a_long_one() {
     write_lines(&scratch, "rated.jsonl", &rated(8));
     scratch.ok("adapt rated.jsonl --keywords levy --model tiny-bert --output levy");
     let config: Value = serde_json::from_str(&scratch.read("levy/config.json")).unwrap();
-    let dense = &config["aspectnews"]["blend"]["correction"]["dense"];
-    let [score, wording] = [0, 1].map(|at| dense[at].as_f64().unwrap());
+    let correction = &config["aspectnews"]["blend"]["correction"];
+    let [score, wording] = ["score", "wording"].map(|name| correction[name].as_f64().unwrap());
     assert!(score > 0.0 && (wording / score - 30.0).abs() < 1e-9);
 }
 
@@ -117,16 +117,27 @@ fn adapt_refuses_bad_input_and_writes_nothing() {
 }
 
 #[test]
-fn an_adapted_folder_of_format_1_gives_its_scores() {
-    let scratch = Scratch::new();
-    copy(&scratch.path("tiny-bert"), &scratch.path("old"));
-    copy(&repository("tests/fixtures/adapted-v1"), &scratch.path("old"));
-    let expected: Vec<f64> = serde_json::from_str(&scratch.read("old/scores.json")).unwrap();
-    let found = summary(&scratch, "--model old");
-    assert_eq!(found["sentences"].as_array().unwrap().len(), expected.len());
-    for (at, score) in expected.iter().enumerate() {
-        assert!((found["sentences"][at]["score"].as_f64().unwrap() - score).abs() < 1e-3);
+fn an_adapted_folder_of_each_format_gives_its_scores() {
+    for fixture in ["adapted-v1", "adapted-v2"] {
+        let scratch = Scratch::new();
+        copy(&scratch.path("tiny-bert"), &scratch.path("old"));
+        copy(&repository("tests/fixtures").join(fixture), &scratch.path("old"));
+        let expected: Vec<f64> = serde_json::from_str(&scratch.read("old/scores.json")).unwrap();
+        let found = summary(&scratch, "--model old");
+        assert_eq!(found["sentences"].as_array().unwrap().len(), expected.len());
+        for (at, score) in expected.iter().enumerate() {
+            assert!((found["sentences"][at]["score"].as_f64().unwrap() - score).abs() < 1e-3);
+        }
     }
+}
+
+#[test]
+fn any_signal_can_be_given_a_weight_by_its_name() {
+    let scratch = Scratch::new();
+    scratch.tiny("--systems aosumm-plus --set plus.weights.first=1000");
+    let best = "SELECT DISTINCT position FROM predictions WHERE rank = 1";
+    assert_eq!(scratch.lines(best), ["0"]);
+    scratch.run("run --profile tiny.toml --set plus.weights.frist=1").fails(2, &["frist", "first"]);
 }
 
 #[test]

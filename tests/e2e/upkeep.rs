@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::news::write_data;
-use crate::scratch::{Scratch, assert_has, copy, repository};
+use crate::scratch::{Scratch, assert_has, copy};
 use crate::stored::{Results, files, model_folder, shards, status, step_folder};
 
 #[test]
@@ -102,46 +102,6 @@ fn a_run_goes_on_from_another_machine_with_its_name_alone() {
     let run = second.ok("run --name news");
     assert!(run.ran()[0].starts_with("predict/") && !run.stderr.contains("train/"), "{run:?}");
     Results::of(&second, "").assert_same(&finished);
-}
-
-fn format_1() -> Scratch {
-    let scratch = Scratch::new();
-    copy(&repository("tests/fixtures/store-v1"), &scratch.path("store"));
-    copy(&repository("examples/fraud.txt"), &scratch.path("fraud.txt"));
-    scratch
-}
-
-#[test]
-fn a_store_of_format_1_verifies_and_answers_and_its_model_loads() {
-    let scratch = format_1();
-    assert_has(&scratch.ok("verify").stdout, &["none damaged"]);
-    let Results(tables) = Results::of(&scratch, "");
-    let counts = ["articles", "corpus", "samples", "metrics"].map(|table| tables[table].len());
-    assert_eq!(counts, [63, 8, 16, 180]);
-    assert_has(&scratch.ok("runs").stdout, &["tiny"]);
-
-    copy(&model_folder(&scratch, "aosumm"), &scratch.path("model"));
-    let summary =
-        |model| scratch.ok(&format!("summarize fraud.txt --keywords court --model {model}"));
-    assert!(!summary("model").stdout.is_empty());
-    assert_eq!(summary("model").stdout, summary("aosumm").stdout);
-}
-
-#[test]
-fn newer_formats_are_refused() {
-    let scratch = format_1();
-    copy(&model_folder(&scratch, "aosumm"), &scratch.path("model"));
-    let config = scratch.read("model/config.json").replace("\"format\": 1", "\"format\": 2");
-    scratch.write("model/config.json", config);
-    scratch.run("summarize fraud.txt --model model").fails(1, &["format 2", "upgrade"]);
-
-    scratch.write("store/aspectnews-store.json", "{\"format\": 2}");
-    let before = files(&scratch.path("store"));
-    for command in ["run --profile tiny.toml", "status", "sql \"SELECT 1\"", "verify", "gc", "runs"]
-    {
-        scratch.run(command).fails(1, &["format 2", "upgrade"]);
-    }
-    assert_eq!(files(&scratch.path("store")), before);
 }
 
 #[test]

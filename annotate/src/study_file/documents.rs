@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use aspectnews_pipeline::{Bytes, Format};
-use aspectnews_summarize::{self as summarize, Documents, ReadOptions, Source, records};
+use aspectnews_read::{self as read, Documents, ReadOptions, Source, records};
 
 use super::{Count, Place, Session, StudyFile};
 use crate::document::{Document, Sentence};
@@ -90,7 +90,7 @@ fn rows(query: &str, session: Session, options: &mut ReadOptions) -> Result<Sour
     Ok(Source::new(NAME, None, || Ok(json)))
 }
 
-type Read = Box<dyn Iterator<Item = summarize::Result<summarize::Document>>>;
+type Read = Box<dyn Iterator<Item = read::Result<read::Document>>>;
 
 fn of_source(
     mut source: Source,
@@ -105,16 +105,14 @@ fn of_source(
             let ids: Vec<_> =
                 (before..before + articles.len()).map(|at| format!("{domain}-{at:03}")).collect();
             let articles = ids.into_iter().zip(articles);
-            return Ok(Box::new(
-                articles.map(|(id, it)| summarize::Document::from_sentences(&id, &it)),
-            ));
+            return Ok(Box::new(articles.map(|(id, it)| read::Document::from_sentences(&id, &it))));
         }
         source = Source::new(&name, None, || Ok(bytes));
     }
     Ok(Box::new(Documents::new(vec![source], options.clone())?))
 }
 
-fn convert(document: &summarize::Document, place: &Place) -> Document {
+fn convert(document: &read::Document, place: &Place) -> Document {
     let mut last_speaker = None;
     let sentences = document.sentences().iter().zip(document.places()).map(|(text, at)| {
         let is_new_turn = std::mem::replace(&mut last_speaker, at.speaker.clone()) != at.speaker;

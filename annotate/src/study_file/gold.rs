@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use aspectnews_summarize::Source;
-use aspectnews_summarize::records::{self, Record};
+use aspectnews_read::Source;
+use aspectnews_read::records::{self, Record};
 use aspectnews_text::words::fold;
 use unicode_normalization::UnicodeNormalization;
 

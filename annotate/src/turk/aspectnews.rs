@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use aspectnews_pipeline::Bytes;
-pub(super) use aspectnews_summarize::records::aspectnews::{ARTICLE, ratings, sentences};
-use aspectnews_summarize::{self as summarize, records};
+pub(super) use aspectnews_read::records::aspectnews::{ARTICLE, ratings, sentences};
+use aspectnews_read::{self as read, records};
 use aspectnews_text::words::fold;
 
 use crate::{Error, Result};
@@ -16,7 +16,7 @@ pub(crate) fn articles(
     encoding: Option<&str>,
 ) -> Result<Option<Vec<Vec<String>>>> {
     let rows = match records::read(file, bytes.clone(), &[ARTICLE], &[], encoding) {
-        Err(summarize::Error::MissingColumn { .. }) => return Ok(None),
+        Err(read::Error::MissingColumn { .. }) => return Ok(None),
         rows => rows?,
     };
     let (mut articles, mut seen) = (Vec::new(), HashSet::new());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use aspectnews_pipeline::Bytes;
-use aspectnews_summarize::records::{self, Record};
+use aspectnews_read::records::{self, Record};
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 

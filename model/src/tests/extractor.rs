@@ -96,10 +96,10 @@ fn a_newer_format_and_a_bare_encoder_are_refused() {
     ));
     let mut files = tiny::extractor("bert", &cpu()).save().unwrap();
     files.config = String::from_utf8_lossy(&files.config)
-        .replace("\"format\": 1", "\"format\": 2")
+        .replace("\"format\": 1", "\"format\": 3")
         .into_bytes();
     assert!(matches!(
         Extractor::load(files, &cpu()),
-        Err(Error::NewerFormat { found: 2, known: 1, .. })
+        Err(Error::NewerFormat { found: 3, known: 2, .. })
     ));
 }

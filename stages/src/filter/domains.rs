@@ -13,9 +13,9 @@ use aspectnews_text::select;
 use serde::Serialize;
 
 use super::articles_with_sentences;
-use crate::encoder::{ARTICLES_AT_ONCE, Encoder};
 use crate::profile::{Domain, Limit};
-use crate::shards;
+use crate::shared::encoder::{ARTICLES_AT_ONCE, Encoder};
+use crate::shared::shards;
 
 #[derive(Serialize)]
 pub(crate) struct Embed {

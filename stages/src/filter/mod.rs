@@ -20,9 +20,7 @@ pub(crate) use screen::Screen;
 pub(crate) use sections::FindSections;
 pub(crate) use select::Select;
 
-use crate::shards::articles_with_sentences;
-
-const STAGE: &str = "filter";
+use crate::shared::shards::articles_with_sentences;
 
 /// The place in `articles` of each shard's first row.
 fn first_serials(inputs: &Inputs) -> Result<Vec<u64>> {

@@ -5,14 +5,15 @@
 
 use anyhow::Result;
 use aspectnews_pipeline::{Inputs, Map, Output, Work};
-use aspectnews_schemas::{Article, EvalMatch, Reject, Screening};
+use aspectnews_schemas::{Article, EvalMatch, Screening};
 use aspectnews_text::matching::Matcher;
 use aspectnews_text::words;
 use serde::Serialize;
 
-use super::{STAGE, articles_with_sentences, first_serials, long_enough};
-use crate::eval_set::{self, EvalArticle};
-use crate::shards;
+use super::{articles_with_sentences, first_serials, long_enough};
+use crate::shared::eval_set::{self, EvalArticle};
+use crate::shared::names::Stage;
+use crate::shared::shards;
 
 #[derive(Serialize)]
 pub(crate) struct Screen {
@@ -81,7 +82,7 @@ impl Map for Screen {
             let reason = problem.as_ref().map(|(reason, _)| (*reason).to_owned());
             rejects.extend(
                 problem.map(|(reason, detail)| {
-                    Reject::new(STAGE, &article.article_id, reason, detail)
+                    Stage::Filter.reject(&article.article_id, reason, detail)
                 }),
             );
             let fingerprint = blake3::hash(folded.as_bytes()).to_hex()[..32].to_owned();

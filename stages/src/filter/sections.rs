@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{articles_with_sentences, long_enough};
 use crate::profile::Limit;
-use crate::shards;
+use crate::shared::shards;
 
 /// Each section as the Daily Mail or CNN writes it, and the aspect that it stands for.
 const SECTIONS: [(&str, &str); 9] = [

@@ -4,11 +4,11 @@ use std::collections::BinaryHeap;
 
 use anyhow::{Result, bail};
 use aspectnews_pipeline::{Global, Inputs, Output};
-use aspectnews_schemas::{Reject, Selection};
+use aspectnews_schemas::Selection;
 use serde::{Deserialize, Serialize};
 
-use super::STAGE;
 use crate::profile::Limit;
+use crate::shared::names::Stage;
 
 /// Each usable article, with the first one that has its text and whether it is the first with its id.
 const CANDIDATES: &str = "
@@ -49,21 +49,20 @@ impl Global for Select {
             let mut rejects = Vec::new();
             for Candidate { article_id, serial, repeats, id_is_taken } in candidates {
                 if let Some(original) = repeats {
-                    rejects.push(Reject::new(
-                        STAGE,
+                    rejects.push(Stage::Filter.reject(
                         &article_id,
                         "repeated article",
                         Some(format!("repeats {original}")),
                     ));
                 } else if id_is_taken {
-                    rejects.push(Reject::new(STAGE, &article_id, "repeated id", None));
+                    rejects.push(Stage::Filter.reject(&article_id, "repeated id", None));
                 } else {
                     let draw =
                         *blake3::hash(format!("{} {article_id}", self.seed).as_bytes()).as_bytes();
                     sample.push((draw, serial, article_id));
                     if sample.len() > self.max_train_articles.or_max() {
                         rejects.extend(sample.pop().map(|(_, _, id)| {
-                            Reject::new(STAGE, &id, "beyond filter.max_train_articles", None)
+                            Stage::Filter.reject(&id, "beyond filter.max_train_articles", None)
                         }));
                     }
                 }

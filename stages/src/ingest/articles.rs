@@ -5,25 +5,48 @@ use std::ops::Range;
 
 use anyhow::{Result, anyhow, ensure};
 use aspectnews_pipeline::{Inputs, Map, Output, Work};
+use aspectnews_read::records::{self, ParquetFile, Record};
+use aspectnews_read::{Error, extension};
 use aspectnews_schemas::{Article, Reject, Sentence};
-use aspectnews_summarize::records;
 use aspectnews_text::sentences;
 use serde::{Deserialize, Serialize};
 
-use super::{STAGE, parquet_file, story};
-use crate::sources::{Corpus, DataFile, Found};
+use crate::datasets::cnn_dailymail::{self, read_story, stories, story_splits};
+use crate::experiment::sources::{DataFile, Found, Source, digest};
+use crate::profile::{CNN_DAILYMAIL, DEMO, Ingest};
+use crate::shared::names::Stage;
 
 /// Far beyond any news article, and small enough that a shard of them fits in memory.
 const MAX_ARTICLE_BYTES: usize = 1 << 20;
 
+pub(crate) const CORPUS: Source = Source {
+    digest: |files| match stories(files) {
+        Some((stories, url_lists)) => Ok(digest(stories)? + &digest(url_lists)?),
+        None => digest(files),
+    },
+    download: cnn_dailymail::download,
+    check: |profile, files| IngestArticles::new(&profile.ingest, files).counts().map(drop),
+    ..Source::new("corpus", |places, name| match name {
+        CNN_DAILYMAIL => cnn_dailymail::find(places),
+        DEMO => {
+            let text = include_str!("../../demo/articles.jsonl");
+            Ok(vec![DataFile::BuiltIn { name: "articles.jsonl", text }])
+        }
+        location => places.file(location, "ingest.corpus"),
+    })
+};
+
 #[derive(Serialize)]
 pub(crate) struct IngestArticles {
     #[serde(skip)]
-    pub corpus: Found<Corpus>,
-    pub text_column: String,
-    pub summary_column: String,
-    pub id_column: String,
-    pub shard_articles: usize,
+    files: Found,
+    /// Whether a file's name gives the split of its rows.
+    #[serde(skip)]
+    is_split_by_file: bool,
+    text_column: String,
+    summary_column: String,
+    id_column: String,
+    shard_articles: usize,
 }
 
 /// Some rows of one file, or some of the stories.
@@ -35,7 +58,7 @@ pub(crate) struct Slice {
 
 /// An article as its source gives it, or the problem with it.
 #[derive(Clone)]
-pub(super) struct Raw {
+pub(crate) struct Raw {
     /// Names it where it has no id.
     pub place: String,
     /// Text, highlights, id and split.
@@ -50,56 +73,75 @@ pub(crate) struct Shared {
 }
 
 impl IngestArticles {
+    pub fn new(ingest: &Ingest, files: Found) -> Self {
+        let Ingest { text_column, summary_column, id_column, shard_articles, .. } = ingest.clone();
+        let is_split_by_file = ingest.corpus == CNN_DAILYMAIL;
+        Self { files, is_split_by_file, text_column, summary_column, id_column, shard_articles }
+    }
+
     /// How many articles each file has. A missing column is found here, before any work.
     pub fn counts(&self) -> Result<Vec<usize>> {
-        let count = |file: &DataFile| match parquet_file::is_parquet(file) {
-            true => parquet_file::count(file, &self.columns()[..2]).map_err(with_advice),
-            false => Ok(self.records(file)?.count()),
+        let count = |file: &DataFile| match parquet(file)? {
+            Some(parquet) => self.rows(file, 0..0).map(|_| parquet.row_count()),
+            None => Ok(self.rows(file, 0..0)?.len()),
         };
-        let (counts, first) = match self.corpus.get()? {
-            Corpus::Tables(tables) => {
-                (tables.iter().map(|(file, _)| count(file)).collect::<Result<_>>()?, &tables[0].0)
-            }
-            Corpus::Stories { stories, .. } => (vec![stories.len()], &stories[0]),
+        let files = self.files.get()?;
+        let counts = match stories(files) {
+            Some((stories, _)) => vec![stories.len()],
+            None => files.iter().map(count).collect::<Result<_>>()?,
         };
         ensure!(
             counts.iter().any(|count| *count > 0),
             "the corpus is empty: {} has no articles\n  give other data, or try `just demo`, which needs none",
-            first.location()
+            files[0].location()
         );
         Ok(counts)
     }
 
-    fn columns(&self) -> [&str; 4] {
-        [&self.text_column, &self.summary_column, &self.id_column, "split"]
-    }
-
-    fn records(&self, file: &DataFile) -> Result<impl Iterator<Item = Raw>> {
-        let columns = self.columns();
-        let records =
-            records::read(&file.location(), file.read()?, &columns[..2], &columns[2..], None);
-        let name = file.name().to_owned();
-        Ok(records.map_err(|error| with_advice(error.into()))?.enumerate().map(
-            move |(row, record)| Raw {
-                place: format!("{name}#{}", row + 1),
-                fields: match record {
-                    Ok(record) => Ok(record.values.try_into().expect("one value for each column")),
-                    // The folder stays out of the table, so that moving the data changes nothing.
-                    Err(error) => Err(error.to_string().replace(&file.location(), &name)),
-                },
-            },
-        ))
+    /// The rows in `range` of a Parquet file. Any other can only be read whole, and gives them all.
+    fn rows(&self, file: &DataFile, range: Range<usize>) -> Result<Vec<Raw>> {
+        let (required, optional) =
+            ([&*self.text_column, &self.summary_column], [&*self.id_column, "split"]);
+        let (parquet, first) = (parquet(file)?, range.start + 1);
+        let is_parquet = parquet.is_some();
+        let records = match parquet {
+            Some(parquet) => parquet.records(&required, &optional, range),
+            None => records::read(&file.location(), file.read()?, &required, &optional, None),
+        };
+        let raw = |(row, record)| {
+            let fields = match record {
+                Ok(Record { values, .. }) => {
+                    Ok(values.try_into().expect("a value for each column"))
+                }
+                // The rest of a damaged Parquet file is lost too, so it is not one bad row.
+                Err(error @ Error::File { .. }) if is_parquet => return Err(error.into()),
+                // The folder stays out of the table, so that moving the data changes nothing.
+                Err(error) => Err(error.to_string().replace(&file.location(), file.name())),
+            };
+            Ok(Raw { place: format!("{}#{row}", file.name()), fields })
+        };
+        (first..).zip(records.map_err(with_advice)?).map(raw).collect()
     }
 }
 
-fn with_advice(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref() {
-        Some(aspectnews_summarize::Error::MissingColumn { .. }) => {
-            anyhow!(
-                "{error}\n  name the right ones with --set ingest.text_column=NAME and --set ingest.summary_column=NAME"
-            )
-        }
-        _ => error,
+/// `None` for a file of another format. Only its footer is fetched.
+fn parquet(file: &DataFile) -> Result<Option<ParquetFile>> {
+    let own = file.clone();
+    let fetch = move |range| own.read_range(range).map_err(Error::other);
+    let open = || ParquetFile::open(&file.location(), file.size(), fetch);
+    Ok(is_parquet(file).then(open).transpose()?)
+}
+
+fn is_parquet(file: &DataFile) -> bool {
+    extension(file.name()) == "parquet"
+}
+
+fn with_advice(error: Error) -> anyhow::Error {
+    match error {
+        Error::MissingColumn { .. } => anyhow!(
+            "{error}\n  name the right ones with --set ingest.text_column=NAME and --set ingest.summary_column=NAME"
+        ),
+        _ => error.into(),
     }
 }
 
@@ -120,34 +162,27 @@ impl Map for IngestArticles {
     }
 
     fn prepare(&self, _: &Inputs) -> Result<Shared> {
-        Ok(match self.corpus.get()? {
-            Corpus::Tables(tables) if parquet_file::is_parquet(&tables[0].0) => Shared::default(),
-            Corpus::Tables(tables) => {
-                Shared { rows: self.records(&tables[0].0)?.collect(), ..Shared::default() }
-            }
-            Corpus::Stories { url_lists, .. } => {
-                Shared { story_splits: story::splits(url_lists)?, ..Shared::default() }
-            }
-        })
+        let (files, mut shared) = (self.files.get()?, Shared::default());
+        match stories(files) {
+            Some((_, url_lists)) => shared.story_splits = story_splits(url_lists)?,
+            None if is_parquet(&files[0]) => {}
+            None => shared.rows = self.rows(&files[0], 0..0)?,
+        }
+        Ok(shared)
     }
 
     fn run(&self, shared: &Shared, task: &Slice, _: &Inputs, output: &mut Output) -> Result<()> {
-        let rows = task.rows.clone();
-        let (raws, default_split) = match self.corpus.get()? {
-            Corpus::Tables(tables) => match &tables[task.file] {
-                (file, split) if parquet_file::is_parquet(file) => {
-                    (parquet_file::read(file, self.columns(), rows)?, *split)
-                }
-                (_, split) => (shared.rows[rows].to_vec(), *split),
-            },
-            Corpus::Stories { stories, .. } => (
-                stories[rows]
-                    .iter()
-                    .map(|file| story::read(file, &shared.story_splits))
-                    .collect::<Result<_>>()?,
-                "train",
-            ),
+        let (files, rows) = (self.files.get()?, task.rows.clone());
+        let file = &files[task.file];
+        let (raws, split) = match stories(files) {
+            Some((stories, _)) => {
+                let raws = stories[rows].iter().map(|file| read_story(file, &shared.story_splits));
+                (raws.collect::<Result<_>>()?, None)
+            }
+            None if is_parquet(file) => (self.rows(file, rows)?, cnn_dailymail::split_of(file)),
+            None => (shared.rows[rows].to_vec(), None),
         };
+        let default_split = split.filter(|_| self.is_split_by_file).unwrap_or("train");
         let (mut articles, mut all_sentences, mut rejects) = (Vec::new(), Vec::new(), Vec::new());
         for raw in raws {
             match article(raw, default_split) {
@@ -167,11 +202,11 @@ impl Map for IngestArticles {
 fn article(raw: Raw, default_split: &str) -> Result<(Article, Vec<Sentence>), Reject> {
     let fields = raw
         .fields
-        .map_err(|problem| Reject::new(STAGE, &raw.place, "unreadable", Some(problem)))?;
+        .map_err(|problem| Stage::Ingest.reject(&raw.place, "unreadable", Some(problem)))?;
     let [text, highlights, id, split] =
         fields.map(|field| field.filter(|text| !text.trim().is_empty()));
     let article_id = id.map_or(raw.place, |id| id.trim().to_owned());
-    let reject = |reason, detail| Reject::new(STAGE, &article_id, reason, detail);
+    let reject = |reason, detail| Stage::Ingest.reject(&article_id, reason, detail);
     let (text, highlights) =
         (text.ok_or_else(|| reject("no text", None))?, highlights.unwrap_or_default());
     let bytes = text.len() + highlights.len();

@@ -1,17 +1,18 @@
-//! The evaluation set: `eval_sentences` and `annotations`, and the optional `eval_highlights`.
+//! An evaluation set's tables: `eval_sentences`, and `annotations` or `reference_summaries`.
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use aspectnews_pipeline::{Global, Inputs, Output};
-use aspectnews_schemas::{Annotation, EvalHighlights, EvalSentence, Reject};
-use aspectnews_summarize::records;
+use aspectnews_schemas::{Annotation, EvalSentence, ReferenceSummary, Reject};
 use aspectnews_text::votes;
 use serde::Serialize;
 
-use super::{ISOLATED, STAGE, rated, turk};
-use crate::profile::ASPECTNEWS;
-use crate::sources::{DataFile, Evaluation, Found};
+use super::ISOLATED;
+use crate::Profile;
+use crate::datasets::rated;
+use crate::experiment::sources::Found;
+use crate::shared::names::{Stage, Subset};
 
 /// An evaluation article as its source gives it.
 pub(crate) struct Rated {
@@ -23,21 +24,29 @@ pub(crate) struct Rated {
 }
 
 /// The id of a domain's article number `index`, counted from 0.
-pub(super) fn numbered(domain: &str, index: usize) -> String {
+pub(crate) fn numbered(domain: &str, index: usize) -> String {
     format!("{domain}-{index:03}")
 }
 
 #[derive(Serialize)]
 pub(crate) struct IngestEvaluation {
     #[serde(skip)]
-    pub source: Found<Evaluation>,
-    pub dataset: String,
-    pub tuning_articles: usize,
+    files: Found,
+    dataset: String,
+    tuning_articles: usize,
 }
 
 impl IngestEvaluation {
+    pub fn new(profile: &Profile, files: Found) -> Self {
+        Self {
+            files,
+            dataset: rated::name(profile),
+            tuning_articles: profile.ingest.tuning_articles,
+        }
+    }
+
     fn read(&self) -> Result<(Vec<Rated>, Vec<Reject>)> {
-        let (articles, rejects) = read_evaluation(self.source.get()?)?;
+        let (articles, rejects) = rated::read(self.files.get()?)?;
         let first = rejects.first().and_then(|reject| {
             Some(format!("\n  {}: {}", reject.article_id, reject.detail.as_ref()?))
         });
@@ -61,47 +70,33 @@ impl Global for IngestEvaluation {
 
     fn run(&self, _: &Inputs, output: &mut Output) -> Result<()> {
         let (articles, rejects) = self.read()?;
-        write(&self.dataset, with_subsets(articles, self.tuning_articles), rejects, output)
-    }
-}
-
-pub(crate) fn read_evaluation(source: &Evaluation) -> Result<(Vec<Rated>, Vec<Reject>)> {
-    match source {
-        Evaluation::Batches(files) => turk::read(files),
-        Evaluation::Rated(file) => rated::read(file),
+        write_rated(&self.dataset, with_subsets(articles, self.tuning_articles), rejects, output)
     }
 }
 
 /// The first `tuning` articles of each domain are the `tuning` subset. Each gets an id.
-pub(crate) fn with_subsets(articles: Vec<Rated>, tuning: usize) -> Vec<(Rated, &'static str)> {
+pub(crate) fn with_subsets(articles: Vec<Rated>, tuning: usize) -> Vec<(Rated, Subset)> {
     let mut seen: HashMap<String, usize> = HashMap::new();
     let place = |mut article: Rated| {
         let index =
             *seen.entry(article.domain.clone()).and_modify(|index| *index += 1).or_default();
         article.id.get_or_insert_with(|| numbered(&article.domain, index));
-        (article, if index < tuning { "tuning" } else { "test" })
+        (article, Subset::at(index, tuning))
     };
     articles.into_iter().map(place).collect()
 }
 
 /// Writes `articles`, each of which has an id and a subset.
-pub(super) fn write(
+pub(crate) fn write_rated(
     dataset: &str,
-    articles: Vec<(Rated, &str)>,
+    articles: Vec<(Rated, Subset)>,
     mut rejects: Vec<Reject>,
     output: &mut Output,
 ) -> Result<()> {
     let (mut all_sentences, mut annotations) = (Vec::new(), Vec::new());
     for (Rated { id, domain, sentences, ratings }, subset) in articles {
         let article_id = id.unwrap_or_default();
-        all_sentences.extend((0..).zip(sentences).map(|(position, text)| EvalSentence {
-            dataset: dataset.to_owned(),
-            domain: domain.clone(),
-            article_id: article_id.clone(),
-            subset: subset.to_owned(),
-            position,
-            text,
-        }));
+        all_sentences.extend(sentence_rows([dataset, &domain, &article_id], subset, sentences));
         for (aspect, ratings) in ratings {
             let kept = votes::counted(&ratings);
             for ((annotator, ratings), kept) in (0..).zip(ratings).zip(kept) {
@@ -109,7 +104,7 @@ pub(super) fn write(
                     let detail = format!(
                         "annotation {annotator} for {aspect} shares no sentence with any other"
                     );
-                    rejects.push(Reject::new(STAGE, &article_id, ISOLATED, Some(detail)));
+                    rejects.push(Stage::Ingest.reject(&article_id, ISOLATED, Some(detail)));
                 }
                 annotations.extend((0..).zip(ratings).map(|(position, rating)| Annotation {
                     dataset: dataset.to_owned(),
@@ -128,38 +123,46 @@ pub(super) fn write(
     output.write(rejects)
 }
 
-#[derive(Serialize)]
-pub(crate) struct IngestHighlights {
-    #[serde(skip)]
-    pub source: Found<Option<DataFile>>,
+fn sentence_rows(
+    [dataset, domain, article_id]: [&str; 3],
+    subset: Subset,
+    sentences: Vec<String>,
+) -> impl Iterator<Item = EvalSentence> {
+    (0..).zip(sentences).map(move |(position, text)| EvalSentence {
+        dataset: dataset.to_owned(),
+        domain: domain.to_owned(),
+        article_id: article_id.to_owned(),
+        subset: subset.name().to_owned(),
+        position,
+        text,
+    })
 }
 
-impl Global for IngestHighlights {
-    const VERSION: u32 = 1;
+/// An evaluation article with written summaries.
+pub(crate) struct Referenced {
+    pub id: String,
+    pub sentences: Vec<String>,
+    /// By aspect.
+    pub summaries: BTreeMap<String, Vec<String>>,
+}
 
-    fn run(&self, _: &Inputs, output: &mut Output) -> Result<()> {
-        let Some(file) = self.source.get()? else { return Ok(()) };
-        let row = |record: aspectnews_summarize::Result<records::Record>| {
-            let records::Record { line, values } = record?;
-            let [domain, index, source_id, highlights] =
-                std::array::from_fn(|column| values[column].clone().unwrap_or_default());
-            let index = index.parse().with_context(|| {
-                format!("line {line} of {} has no whole `index`", file.location())
-            })?;
-            Ok(EvalHighlights {
-                dataset: ASPECTNEWS.to_owned(),
-                article_id: numbered(&domain, index),
-                source_id,
-                highlights,
-            })
-        };
-        let records = records::read(
-            &file.location(),
-            file.read()?,
-            &["domain", "index", "id", "highlights"],
-            &[],
-            None,
-        )?;
-        output.write(records.map(row).collect::<Result<Vec<_>>>()?)
+impl Referenced {
+    pub fn write(
+        self,
+        dataset: &str,
+        domain: &str,
+        subset: Subset,
+        output: &mut Output,
+    ) -> Result<()> {
+        output.write(sentence_rows([dataset, domain, &self.id], subset, self.sentences))?;
+        self.summaries.into_iter().try_for_each(|(aspect, texts)| {
+            output.write((0..).zip(texts).map(|(annotator, text)| ReferenceSummary {
+                dataset: dataset.to_owned(),
+                article_id: self.id.clone(),
+                aspect: aspect.clone(),
+                annotator,
+                text,
+            }))
+        })
     }
 }

@@ -6,15 +6,15 @@ use aspectnews_schemas::Url;
 use serde::Serialize;
 use sha1::{Digest, Sha1};
 
-use crate::sources::{DataFile, Found};
+use crate::experiment::sources::{DataFile, Found};
 
 #[derive(Serialize)]
 pub(crate) struct IngestUrls {
     #[serde(skip)]
-    pub lists: Found<Vec<DataFile>>,
+    pub lists: Found,
 }
 
-pub(super) fn read(list: &DataFile) -> Result<Vec<Url>> {
+pub(crate) fn read(list: &DataFile) -> Result<Vec<Url>> {
     let bytes = list.read()?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let row = |url: &str| Url { article_id: format!("{:x}", Sha1::digest(url)), url: url.into() };

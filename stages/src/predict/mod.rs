@@ -1,80 +1,72 @@
 //! `predict`: each system's ranking of each evaluation article's sentences, for each of its aspects.
 
-mod adapted;
-mod generate;
-mod highlights;
 pub(crate) mod outside;
-mod qa;
 mod ranking;
+mod task;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use aspectnews_model::{Answerer, Document, ModelFiles};
+use aspectnews_model::{Document, ModelFiles};
 use aspectnews_pipeline::{Inputs, Map, Output, Work};
 use aspectnews_schemas::Reject;
-use aspectnews_summarize::{Blend, Semantic, SemanticWeights, System};
-use aspectnews_text::{oracle::greedy_rouge, select, votes};
-use rayon::prelude::*;
+use aspectnews_summarize::Scorer;
+use aspectnews_text::select;
 use serde::Serialize;
 
-pub(crate) use generate::Generate;
 pub(crate) use outside::Outside;
-use ranking::{Case, Ranking};
+pub(crate) use ranking::{Case, Ranking};
+pub(crate) use task::Task;
 
-use crate::encoder::{Compute, Encoder};
-use crate::eval_set::{self, EvalArticle, Gold};
+use crate::shared::encoder::Compute;
+use crate::shared::eval_set::{self, EvalArticle, Gold};
+use crate::shared::names::{Stage, Subset};
 
-const STAGE: &str = "predict";
 /// A task ends with the article that brings it to this many sentences.
 const TASK_SENTENCES: usize = 250;
 
 #[derive(Serialize)]
 pub(crate) struct Predict {
     pub system: String,
-    pub method: Method,
+    /// Stands for `load` in the step's key.
+    pub method: serde_json::Value,
     pub seed: Option<u64>,
     pub gold: Gold,
     pub sentences: usize,
     pub block_trigrams: bool,
     /// By aspect; `None` for a system that takes none.
     pub keywords: Option<BTreeMap<String, Vec<String>>>,
+    #[serde(skip)]
+    pub load: Box<Load>,
+    #[serde(skip)]
+    pub compute: Compute,
+    /// The subset that the system learned from, which it does not summarize.
+    #[serde(skip)]
+    pub left_out: Option<Subset>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Method {
-    Lead,
-    Longest,
-    Keyword,
-    Semantic(Encoder, SemanticWeights),
-    Answers(Encoder),
-    /// The model of the step whose files this one reads.
-    Trained(Compute),
-    /// That model, adapted to each aspect on the `tuning` articles. It summarizes only the others.
-    Adapted(Compute),
-    /// The ROUGE oracle against the article's own highlights.
-    Highlights,
-    /// The sentences with most votes: the best that any system could do.
-    Votes,
+type Load = dyn Fn(&Predict, &Inputs) -> Result<Ranker> + Send + Sync;
+
+/// A loaded system. It gives `None` for a case whose highlights it lacks.
+pub(crate) type Ranker =
+    Box<dyn Fn(&Predict, &[Case<'_>]) -> Result<Vec<Option<Ranking>>> + Send + Sync>;
+
+pub(crate) fn each_case(
+    rank: impl Fn(&Predict, &Case<'_>) -> Result<Option<Ranking>> + Send + Sync + 'static,
+) -> Ranker {
+    Box::new(move |step, cases| cases.iter().map(|case| rank(step, case)).collect())
 }
 
-pub(crate) enum Ranker {
-    System(System),
-    /// By aspect.
-    Adapted(BTreeMap<String, System>),
-    Answers(Box<Answerer>),
-    Highlights(HashMap<(String, String), String>),
-    Votes,
-    /// A system that had nothing to learn from, with the reason.
-    NotRun(String),
-}
+/// A system had nothing to learn from. The reason goes to `rejects`, and the run goes on.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct NotRun(pub String);
 
 impl Map for Predict {
     const VERSION: u32 = 1;
     type Task = Range<usize>;
-    type Shared = (Vec<EvalArticle>, Ranker);
+    type Shared = (Vec<EvalArticle>, Result<Ranker, NotRun>);
 
     fn tasks(&self, inputs: &Inputs) -> Result<Vec<Work<Range<usize>>>> {
         let mut tasks: Vec<Range<usize>> = Vec::new();
@@ -93,33 +85,11 @@ impl Map for Predict {
     }
 
     fn prepare(&self, inputs: &Inputs) -> Result<Self::Shared> {
-        let articles = self.gold.articles(inputs)?;
-        let trained = || ModelFiles::read(&self.system, |name| inputs.file(name).map(Vec::from));
-        let ranker = match &self.method {
-            Method::Lead => Ranker::System(System::Lead),
-            Method::Longest => Ranker::System(System::Longest),
-            Method::Keyword => Ranker::System(System::Keyword),
-            Method::Semantic(encoder, weights) => Ranker::System(System::Semantic(Box::new(
-                Semantic::new(encoder.embedder(None)?, weights.clone()),
-            ))),
-            Method::Answers(model) => {
-                let files = ModelFiles::fetch(&model.name)?;
-                Ranker::Answers(Box::new(Answerer::load(files, &model.backend()?)?))
-            }
-            Method::Trained(_) if inputs.file_names().is_empty() => Ranker::NotRun(
-                "no article outside the test split has a URL with a section".to_owned(),
-            ),
-            Method::Trained(compute) => {
-                Ranker::System(System::load(trained()?, &compute.backend()?)?)
-            }
-            Method::Adapted(compute) => {
-                let blend = Blend::load(trained()?, &compute.backend()?)?;
-                adapted::ranker(self, &blend, &articles)?
-            }
-            Method::Highlights => Ranker::Highlights(highlights::find(inputs)?),
-            Method::Votes => Ranker::Votes,
+        let ranker = match (self.load)(self, inputs) {
+            Ok(ranker) => Ok(ranker),
+            Err(error) => Err(error.downcast()?),
         };
-        Ok((articles, ranker))
+        Ok((self.gold.articles(inputs)?, ranker))
     }
 
     fn run(
@@ -130,42 +100,26 @@ impl Map for Predict {
         output: &mut Output,
     ) -> Result<()> {
         let (system, seed) = (self.system.as_str(), self.seed);
+        let ranker = match ranker {
+            Ok(ranker) => ranker,
+            Err(NotRun(why)) => {
+                let reject = Stage::Predict.reject(system, Reject::NOT_RUN, Some(why.clone()));
+                return output.write((task.start == 0).then_some(reject));
+            }
+        };
         let cases: Vec<_> = (articles[task.clone()].iter())
+            .filter(|article| self.left_out.is_none_or(|subset| article.subset != subset))
             .flat_map(|article| {
                 article.aspects().map(move |aspect| Case { system, seed, article, aspect })
             })
-            .filter(|case| match ranker {
-                Ranker::Adapted(_) => case.article.subset != adapted::LEARNED_FROM,
-                _ => true,
-            })
             .collect();
-        let rankings: Vec<_> = match ranker {
-            Ranker::Adapted(systems) => (cases.par_chunks(1))
-                .map(|case| Ok(self.by_system(&systems[case[0].aspect], case)?.remove(0)))
-                .collect::<Result<_>>()?,
-            Ranker::System(system) => self.by_system(system, &cases)?,
-            Ranker::Answers(answerer) => cases
-                .iter()
-                .map(|case| self.by_answers(answerer, case).map(Some))
-                .collect::<Result<_>>()?,
-            Ranker::Highlights(highlights) => {
-                cases.iter().map(|case| self.by_highlights(case.article, highlights)).collect()
-            }
-            Ranker::Votes => cases.iter().map(|case| Some(self.by_votes(case))).collect(),
-            Ranker::NotRun(why) => {
-                let why = Some(why.clone());
-                return output.write(
-                    (task.start == 0).then(|| Reject::new(STAGE, system, Reject::NOT_RUN, why)),
-                );
-            }
-        };
-        for (case, ranking) in cases.iter().zip(rankings) {
+        for (case, ranking) in cases.iter().zip(ranker(self, &cases)?) {
             match ranking {
                 Some(ranking) => case.write_ranking(&ranking, output)?,
                 None => {
                     let detail = format!("{system} cannot summarize it for {}", case.aspect);
                     let (id, reason) = (&case.article.article_id, "highlights not in the corpus");
-                    output.write([Reject::new(STAGE, id, reason, Some(detail))])?;
+                    output.write([Stage::Predict.reject(id, reason, Some(detail))])?;
                 }
             }
         }
@@ -173,7 +127,7 @@ impl Map for Predict {
     }
 }
 
-fn keywords_of<'a>(
+pub(crate) fn keywords_of<'a>(
     keywords: &'a BTreeMap<String, Vec<String>>,
     aspect: &str,
 ) -> Result<&'a [String]> {
@@ -181,11 +135,23 @@ fn keywords_of<'a>(
 }
 
 impl Predict {
-    fn keywords(&self, aspect: &str) -> Result<&[String]> {
+    pub fn keywords(&self, aspect: &str) -> Result<&[String]> {
         self.keywords.as_ref().map_or(Ok(&[]), |keywords| keywords_of(keywords, aspect))
     }
 
-    fn by_system(&self, system: &System, cases: &[Case<'_>]) -> Result<Vec<Option<Ranking>>> {
+    /// The model of the step whose files this one reads.
+    pub fn trained_model(&self, inputs: &Inputs) -> Result<ModelFiles> {
+        // Only a system that trains on sections can be left with no examples.
+        let why = "no article outside the test split has a URL with a section";
+        anyhow::ensure!(!inputs.file_names().is_empty(), NotRun(why.to_owned()));
+        ModelFiles::read(&self.system, |name| inputs.file(name).map(Vec::from))
+    }
+
+    pub fn by_scorer(
+        &self,
+        scorer: &dyn Scorer,
+        cases: &[Case<'_>],
+    ) -> Result<Vec<Option<Ranking>>> {
         let mut documents = Vec::new();
         let mut indices = Vec::new();
         for (index, Case { article, aspect, .. }) in cases.iter().enumerate() {
@@ -199,9 +165,10 @@ impl Predict {
             }
             indices.push(documents.len() - 1);
         }
-        let scores = system.scores(&documents)?;
+        let scores = scorer.score(&documents)?;
         let ranking = |index: usize| {
-            let order = select::ranking(&scores[index]);
+            let scores = scores[index].by_sentence.clone();
+            let order = select::ranking(&scores);
             let selected = match self.block_trigrams {
                 true => select::without_repeated_trigrams(
                     documents[index].sentences,
@@ -210,36 +177,8 @@ impl Predict {
                 ),
                 false => order.iter().copied().take(self.sentences).collect(),
             };
-            Some(Ranking { scores: scores[index].clone(), order, selected })
+            Some(Ranking { scores, order, selected })
         };
         Ok(indices.into_iter().map(ranking).collect())
-    }
-
-    fn by_answers(&self, answerer: &Answerer, case: &Case<'_>) -> Result<Ranking> {
-        let sentences = &case.article.sentences;
-        let picks = qa::picks(answerer, sentences, self.keywords(case.aspect)?, self.sentences)?;
-        Ok(Ranking::of_picks(picks, sentences.len()))
-    }
-
-    /// Selects only while ROUGE rises, so it may select fewer sentences than other systems.
-    fn by_highlights(
-        &self,
-        article: &EvalArticle,
-        highlights: &HashMap<(String, String), String>,
-    ) -> Option<Ranking> {
-        let highlights = highlights.get(&(article.dataset.clone(), article.article_id.clone()))?;
-        let picks = greedy_rouge(&article.sentences, highlights, self.sentences);
-        let picks = picks.iter().map(|pick| pick.position).collect();
-        Some(Ranking::of_picks(picks, article.sentences.len()))
-    }
-
-    fn by_votes(&self, case: &Case<'_>) -> Ranking {
-        let ratings = &case.article.ratings[case.aspect];
-        let order = votes::max_ranking(ratings);
-        Ranking {
-            scores: votes::tally(ratings).into_iter().map(f64::from).collect(),
-            selected: order.iter().copied().take(self.sentences).collect(),
-            order,
-        }
     }
 }

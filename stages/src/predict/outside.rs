@@ -4,14 +4,22 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use aspectnews_pipeline::{Global, Inputs, Output};
+use aspectnews_read::records::{self, Record};
 use aspectnews_schemas::Reject;
-use aspectnews_summarize::records::{self, Record};
 use serde::Serialize;
 
-use super::STAGE;
 use super::ranking::{Case, Ranking};
-use crate::eval_set::{self, EvalArticle};
-use crate::sources::{DataFile, Found};
+use crate::experiment::sources::{DataFile, Found, Source};
+use crate::shared::eval_set::{self, EvalArticle};
+use crate::shared::names::Stage;
+
+pub(crate) const SOURCE: Source = Source {
+    digest: |files| files[0].digest(),
+    check: |_, files| rows(&files.get()?[0]).map(drop),
+    ..Source::new("outside", |places, system| {
+        places.file(&places.profile.outside[system], &format!("outside.{system}"))
+    })
+};
 
 const COLUMNS: [&str; 6] = ["article_id", "id", "dataset", "aspect", "selected", "summary"];
 
@@ -19,7 +27,7 @@ const COLUMNS: [&str; 6] = ["article_id", "id", "dataset", "aspect", "selected",
 pub(crate) struct Outside {
     pub system: String,
     #[serde(skip)]
-    pub file: Found<DataFile>,
+    pub file: Found,
     /// Whether any of the run's sets has written references.
     pub with_references: bool,
 }
@@ -30,7 +38,7 @@ enum Answer {
 }
 
 /// The file's rows. One that is no such file is found here, before any work.
-pub(crate) fn rows(file: &DataFile) -> Result<Vec<Result<Record, String>>> {
+fn rows(file: &DataFile) -> Result<Vec<Result<Record, String>>> {
     let rows = records::read(file.name(), file.read()?, &[], &COLUMNS, None)?;
     let rows: Vec<_> = rows.map(|row| row.map_err(|error| error.to_string())).collect();
     let has = |columns: [usize; 2]| {
@@ -56,7 +64,7 @@ impl Global for Outside {
         for (index, article) in articles.iter().enumerate() {
             by_id.entry(&article.article_id).or_default().push(index);
         }
-        let file = self.file.get()?;
+        let file = &self.file.get()?[0];
         // In the articles' order, whatever the file's, as `evaluate` takes them.
         let mut answers = BTreeMap::new();
         let mut problems = Vec::new();
@@ -74,7 +82,7 @@ impl Global for Outside {
         }
         if answers.is_empty() {
             let why = problems.first().map(|first| format!("no row is usable; {first}"));
-            output.write([Reject::new(STAGE, &self.system, Reject::NOT_RUN, why)])?;
+            output.write([Stage::Predict.reject(&self.system, Reject::NOT_RUN, why)])?;
         }
         for ((index, aspect), answer) in answers {
             let case = Case { system: &self.system, seed: None, article: &articles[index], aspect };
@@ -88,7 +96,7 @@ impl Global for Outside {
                 Answer::Text(text) => case.write_text(text, output)?,
             }
         }
-        let reject = |problem| Reject::new(STAGE, &self.system, UNUSABLE, Some(problem));
+        let reject = |problem| Stage::Predict.reject(&self.system, UNUSABLE, Some(problem));
         output.write(problems.into_iter().map(reject))
     }
 }

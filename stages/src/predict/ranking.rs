@@ -5,9 +5,9 @@ use aspectnews_pipeline::Output;
 use aspectnews_schemas::{Prediction, Summary};
 use aspectnews_text::select;
 
-use crate::eval_set::EvalArticle;
+use crate::shared::eval_set::EvalArticle;
 
-pub(super) struct Ranking {
+pub(crate) struct Ranking {
     pub scores: Vec<f64>,
     /// Positions, best first.
     pub order: Vec<usize>,
@@ -27,7 +27,7 @@ impl Ranking {
 }
 
 /// One system on one article and aspect.
-pub(super) struct Case<'a> {
+pub(crate) struct Case<'a> {
     pub system: &'a str,
     pub seed: Option<u64>,
     pub article: &'a EvalArticle,

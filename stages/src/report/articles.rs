@@ -9,7 +9,7 @@ use aspectnews_text::votes;
 use serde::Serialize;
 
 use super::results::Results;
-use crate::eval_set::EvalArticle;
+use crate::shared::eval_set::EvalArticle;
 
 /// More would make the page slow to open. The tables have them all.
 const MOST_ARTICLES: usize = 1000;

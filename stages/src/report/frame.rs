@@ -1,14 +1,20 @@
 //! Reshapes long tables of figures, ours and the published ones, into the grids that the report shows.
 
+#![allow(
+    deprecated,
+    reason = "the aggregates' successors need the lazy engine, a far larger build"
+)]
+
 use anyhow::Result;
-use aspectnews_schemas::Metric;
+use aspectnews_schemas::{Metric, TrainLog};
 use polars::prelude::*;
 use serde::Deserialize;
 
-use crate::metrics::MEAN;
+use crate::evaluate::metrics::MEAN;
+use crate::shared::names::MetricName;
 
 #[derive(Deserialize)]
-pub(super) struct Published {
+pub(crate) struct Published {
     pub source: String,
     pub dataset: String,
     pub system: String,
@@ -17,7 +23,7 @@ pub(super) struct Published {
     pub value: f64,
 }
 
-pub(super) fn published() -> Result<Vec<Published>> {
+pub(crate) fn published() -> Result<Vec<Published>> {
     let mut reader = csv::ReaderBuilder::new()
         .comment(Some(b'#'))
         .from_reader(include_bytes!("published.csv").as_slice());
@@ -25,14 +31,14 @@ pub(super) fn published() -> Result<Vec<Published>> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Figure {
+pub(crate) struct Figure {
     pub ours: Option<f64>,
     pub interval: Option<[f64; 2]>,
     pub published: Option<f64>,
 }
 
 /// The figures of one subset of one data set.
-pub(super) struct Frame {
+pub(crate) struct Frame {
     ours: DataFrame,
     published: DataFrame,
     /// The paper seldom gives a mean, so it is taken over the paper's aspects.
@@ -56,10 +62,6 @@ impl Frame {
             "metric" => field!(published, metric),
             "published" => field!(published, value),
         )?;
-        #[allow(
-            deprecated,
-            reason = "its successor needs the lazy engine, which would double the build of Polars"
-        )]
         let published_means =
             published.group_by(["system", "metric"])?.select(["published"]).mean()?;
         let ours = df!(
@@ -73,30 +75,51 @@ impl Frame {
         Ok(Self { ours, published, published_means })
     }
 
-    /// A row for each system, with a figure for each aspect and metric in `columns`.
-    pub fn grid(
-        &self,
-        systems: &[impl AsRef<str>],
-        columns: &[(&str, &str)],
-    ) -> Result<Vec<Vec<Figure>>> {
-        let mut cells = Vec::new();
-        for system in systems {
-            cells
-                .extend(columns.iter().map(|(aspect, metric)| (system.as_ref(), *aspect, *metric)));
-        }
-        if cells.is_empty() {
-            return Ok(vec![Vec::new(); systems.len()]);
-        }
+    /// A row for each system and column, in that order, with all that is known of it.
+    fn cells(&self, systems: &[&str], columns: &[(&str, impl AsRef<str>)]) -> Result<DataFrame> {
+        let cells = systems.iter().flat_map(|system| {
+            (0u32..).zip(columns).map(|(column, it)| (*system, it.0, it.1.as_ref(), column))
+        });
+        let cells: Vec<_> = cells.collect();
         let wanted = df!(
-            "cell" => (0..cells.len() as u32).collect::<Vec<_>>(),
             "system" => field!(cells, 0),
             "aspect" => field!(cells, 1),
             "metric" => field!(cells, 2),
+            "column" => field!(cells, 3),
         )?;
-        let joined = (wanted.left_join(&self.ours, KEY, KEY)?)
+        Ok((wanted.with_row_index("cell".into(), None)?.left_join(&self.ours, KEY, KEY)?)
             .left_join(&self.published, KEY, KEY)?
             .left_join(&self.published_means, ["system", "metric"], ["system", "metric"])?
-            .sort(["cell"], SortMultipleOptions::default())?;
+            .sort(["cell"], SortMultipleOptions::default())?)
+    }
+
+    /// Each column's highest figure among `systems`; `None` where none is lower.
+    pub fn highest(
+        &self,
+        systems: &[&str],
+        columns: &[(&str, MetricName)],
+    ) -> Result<Vec<Option<f64>>> {
+        if systems.is_empty() || columns.is_empty() {
+            return Ok(vec![None; columns.len()]);
+        }
+        let cells = self.cells(systems, columns)?;
+        let groups = cells.group_by_stable(["column"])?.select(["ours"]);
+        let (lowest, highest) = (groups.min()?, groups.max()?);
+        let ends =
+            lowest.column("ours_min")?.f64()?.iter().zip(highest.column("ours_max")?.f64()?.iter());
+        Ok(ends.map(|(lowest, highest)| highest.filter(|_| lowest != highest)).collect())
+    }
+
+    /// A row for each system, with a figure for each aspect and metric in `columns`.
+    pub fn grid(
+        &self,
+        systems: &[&str],
+        columns: &[(&str, impl AsRef<str>)],
+    ) -> Result<Vec<Vec<Figure>>> {
+        if systems.is_empty() || columns.is_empty() {
+            return Ok(vec![Vec::new(); systems.len()]);
+        }
+        let joined = self.cells(systems, columns)?;
         let [ours, low, high, published, mean] =
             ["ours", "low", "high", "published", "published_mean"]
                 .map(|name| joined.column(name)?.f64());
@@ -104,15 +127,31 @@ impl Frame {
         let figure = |cell: usize| Figure {
             ours: ours.get(cell),
             interval: low.get(cell).zip(high.get(cell)).map(Into::into),
-            published: published.get(cell).or(mean.get(cell).filter(|_| cells[cell].1 == MEAN)),
+            published: published
+                .get(cell)
+                .or(mean.get(cell).filter(|_| columns[cell % columns.len()].0 == MEAN)),
         };
-        let figures: Vec<_> = (0..cells.len()).map(figure).collect();
+        let figures: Vec<_> = (0..joined.height()).map(figure).collect();
         Ok(figures.chunks(columns.len()).map(<[Figure]>::to_vec).collect())
     }
 
-    pub fn figure(&self, system: &str, aspect: &str, metric: &str) -> Result<Figure> {
+    pub fn figure(&self, system: &str, aspect: &str, metric: MetricName) -> Result<Figure> {
         Ok(self.grid(&[system], &[(aspect, metric)])?[0][0])
     }
+}
+
+/// The mean update and loss in each `window` updates of a system's training, over all its seeds.
+pub(crate) fn loss_curve(log: &[TrainLog], system: &str, window: u64) -> Result<Vec<[f64; 2]>> {
+    let rows: Vec<_> = log.iter().filter(|it| it.system == system && it.loss.is_finite()).collect();
+    let frame = df!(
+        "window" => Vec::from_iter(rows.iter().map(|it| it.batch.saturating_sub(1) / window)),
+        "update" => Vec::from_iter(rows.iter().map(|it| it.batch as f64)),
+        "loss" => field!(rows, loss),
+    )?;
+    let means = frame.group_by(["window"])?.select(["update", "loss"]).mean()?;
+    let means = means.sort(["window"], SortMultipleOptions::default())?;
+    let [updates, losses] = ["update_mean", "loss_mean"].map(|name| means.column(name)?.f64());
+    Ok(updates?.iter().zip(losses?.iter()).filter_map(|(x, y)| Some([x?, y?])).collect())
 }
 
 #[cfg(test)]

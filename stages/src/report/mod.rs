@@ -17,7 +17,9 @@ use anyhow::Result;
 use aspectnews_pipeline::{Global, Inputs, Output};
 use serde::Serialize;
 
-use self::results::Results;
+pub(crate) use self::page::{Table, counted};
+pub(crate) use self::results::Results;
+pub(crate) use self::sections::scores;
 pub(crate) use self::setting::{Setting, Training};
 
 /// The report for a terminal.

@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::frame::Figure;
 
 /// Stands where there is no figure.
-pub(super) const NONE: &str = "–";
+pub(crate) const NONE: &str = "–";
 
 #[derive(Serialize)]
-pub(super) struct Page {
+pub(crate) struct Page {
     pub title: String,
     pub lede: String,
     pub warning: Option<&'static str>,
@@ -18,7 +18,7 @@ pub(super) struct Page {
 }
 
 #[derive(Serialize)]
-pub(super) struct Section {
+pub(crate) struct Section {
     pub id: &'static str,
     pub title: &'static str,
     pub blocks: Vec<Block>,
@@ -26,7 +26,7 @@ pub(super) struct Section {
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub(super) enum Block {
+pub(crate) enum Block {
     Table(Table),
     Plot(Plot),
     /// The browser of articles.
@@ -34,7 +34,7 @@ pub(super) enum Block {
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Table {
+pub(crate) struct Table {
     /// Its name in the paper.
     pub label: Option<String>,
     pub title: String,
@@ -51,7 +51,7 @@ pub(super) struct Table {
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Row {
+pub(crate) struct Row {
     pub name: String,
     pub note: Option<String>,
     /// The row that the table is about.
@@ -60,7 +60,7 @@ pub(super) struct Row {
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Cell {
+pub(crate) struct Cell {
     pub text: String,
     pub interval: Option<String>,
     pub published: Option<String>,
@@ -70,7 +70,7 @@ pub(super) struct Cell {
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Style {
+pub(crate) enum Style {
     #[default]
     Figure,
     /// The highest of its column.
@@ -84,7 +84,7 @@ pub(super) enum Style {
 
 /// An interval drawn in its cell, in percent of the cell's width.
 #[derive(Serialize)]
-pub(super) struct Bar {
+pub(crate) struct Bar {
     pub zero: f64,
     pub low: f64,
     pub value: f64,
@@ -92,7 +92,7 @@ pub(super) struct Bar {
 }
 
 #[derive(Serialize)]
-pub(super) struct Plot {
+pub(crate) struct Plot {
     pub id: &'static str,
     pub title: &'static str,
     pub caption: String,
@@ -149,7 +149,7 @@ impl Cell {
 }
 
 /// Never `-0.0`.
-pub(super) fn number(value: f64, digits: usize) -> String {
+pub(crate) fn number(value: f64, digits: usize) -> String {
     let text = format!("{value:.digits$}");
     match text.strip_prefix('-') {
         Some(size) if size.bytes().all(|digit| matches!(digit, b'0' | b'.')) => size.to_owned(),
@@ -158,7 +158,7 @@ pub(super) fn number(value: f64, digits: usize) -> String {
 }
 
 /// `1 epoch`, `4,000 articles`
-pub(super) fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     let mut digits = count.to_string();
     for at in (1..digits.len().div_ceil(3)).map(|group| count.to_string().len() - 3 * group) {
         digits.insert(at, ',');

@@ -8,23 +8,20 @@ use aspectnews_schemas::*;
 
 use super::Setting;
 use super::frame::{self, Frame, Published};
-use crate::eval_set::{self, EvalArticle};
-use crate::metrics::MEAN;
+use crate::datasets::DataSet;
+use crate::evaluate::metrics::MEAN;
 use crate::profile::{ASPECTNEWS, DEMO};
-use crate::systems::PLUS;
+use crate::shared::eval_set::{self, EvalArticle};
+use crate::shared::names::MetricName::{self, *};
+use crate::shared::names::Subset;
+use crate::systems::ctrlsum::BART;
+use crate::systems::{CTRLSUM, MAX, System};
 
 /// The name under which `annotation_stats` stands among the systems, here and in `published.csv`.
-pub(super) const ANNOTATORS: &str = "annotators";
-pub(super) const MAX: &str = "max";
-pub(super) const BERT_FK: &str = "bert-fk";
-pub(super) const CTRLSUM: &str = "ctrlsum";
-/// What a BART that is not the CTRLsum checkpoint is called.
-pub(super) const BART: &str = "bart";
+pub(crate) const ANNOTATORS: &str = "annotators";
+pub(crate) const NOT_ASKED: &str = "it is not among the run's benchmarks";
 
-/// With fewer articles, `bert-fk` shows that its code runs and no more.
-const SMOKE_TEST_ARTICLES: u64 = 1000;
-
-pub(super) struct Results<'a> {
+pub(crate) struct Results<'a> {
     pub setting: &'a Setting,
     /// The figures of the rated set, on all its articles.
     pub frame: Frame,
@@ -57,7 +54,7 @@ impl<'a> Results<'a> {
         }
         let mut results = Self {
             setting,
-            frame: frame_of(&metrics, &published, &setting.dataset, "all")?,
+            frame: frame_of(&metrics, &published, &setting.dataset, Subset::All)?,
             articles: eval_set::rated_articles(inputs)?,
             annotation_stats,
             phrases: inputs.all()?,
@@ -77,8 +74,10 @@ impl<'a> Results<'a> {
         if setting.training.is_some() {
             results.corpus_articles = inputs.shard_rows::<CorpusArticle>()?.iter().sum();
             results.train_log = inputs.beside_files()?;
-            // Its loss is of another kind, and nothing that is said of fine-tuning holds for it.
-            results.train_log.retain(|row| row.system != PLUS);
+            // Any other loss is of another kind, and nothing that is said of fine-tuning holds for it.
+            results
+                .train_log
+                .retain(|row| System::named(&row.system).is_none_or(System::fine_tunes));
         }
         if setting.has_sections {
             results.section_articles = inputs.shard_rows::<Section>()?.iter().sum();
@@ -104,16 +103,16 @@ impl<'a> Results<'a> {
         self.is_aspectnews().then(|| name.to_owned())
     }
 
-    pub fn frame_of(&self, dataset: &str, subset: &str) -> Result<Frame> {
+    pub fn frame_of(&self, dataset: &str, subset: Subset) -> Result<Frame> {
         frame_of(&self.metrics, &self.published, dataset, subset)
     }
 
     /// The paper's aspects in its order, and any others with those of their domain.
     pub fn aspects(&self, dataset: &str) -> Vec<&str> {
-        let ours = self.metrics.iter().filter(|it| it.dataset == dataset && it.metric == "rougeL");
+        let ours = self.metrics.iter().filter(|it| it.dataset == dataset && it.metric == RougeL);
         let ours: Vec<_> = ours.map(|metric| &metric.aspect).collect();
         let published = self.published.iter().filter(|figure| figure.dataset == dataset);
-        let published = published.filter(|it| it.metric == "rougeL").map(|it| &it.aspect);
+        let published = published.filter(|it| it.metric == RougeL).map(|it| &it.aspect);
         let rated = self.articles.iter().filter(|article| article.dataset == dataset);
         let rated = rated.flat_map(|article| article.ratings.keys());
         let mut aspects = in_order(published.chain(rated).chain(ours));
@@ -124,7 +123,7 @@ impl<'a> Results<'a> {
     /// The systems with results on `dataset`, ablations too, and `max` last.
     pub fn systems(&self, dataset: &str) -> Vec<&str> {
         let mut systems = in_order(self.setting.systems.iter().chain(&self.setting.outside));
-        systems.retain(|system| self.coverage(dataset, "all", system) > 0);
+        systems.retain(|system| self.coverage(dataset, Subset::All, system) > 0);
         systems.sort_by_key(|system| *system == MAX);
         systems
     }
@@ -150,11 +149,11 @@ impl<'a> Results<'a> {
 
     /// Whether `system` has results on the rated set.
     pub fn ran(&self, system: &str) -> bool {
-        self.coverage(self.dataset(), "all", system) > 0
+        self.coverage(self.dataset(), Subset::All, system) > 0
     }
 
     /// How many articles of a subset `system` summarized.
-    pub fn coverage(&self, dataset: &str, subset: &str, system: &str) -> u32 {
+    pub fn coverage(&self, dataset: &str, subset: Subset, system: &str) -> u32 {
         let mean = self.metrics.iter().find(|it| {
             it.system == system
                 && it.metric == "rougeL"
@@ -166,18 +165,46 @@ impl<'a> Results<'a> {
     }
 
     /// On all the articles, and the mean of the aspects.
-    pub fn difference(&self, dataset: &str, pair: [&str; 2], metric: &str) -> Option<&Difference> {
+    pub fn difference(
+        &self,
+        dataset: &str,
+        pair: [&str; 2],
+        metric: MetricName,
+    ) -> Option<&Difference> {
         self.differences.iter().find(|it| {
             [it.system.as_str(), &it.baseline] == pair
                 && it.metric == metric
                 && it.aspect == MEAN
                 && it.dataset == dataset
-                && it.subset == "all"
+                && it.subset == Subset::All
         })
     }
 
-    pub fn is_smoke_test(&self, system: &str) -> bool {
-        system == BERT_FK && self.ran(system) && self.section_articles < SMOKE_TEST_ARTICLES
+    /// The most articles of a data set that any system summarized.
+    pub fn size(&self, dataset: &str) -> u64 {
+        let sizes =
+            self.systems(dataset).into_iter().map(|it| self.coverage(dataset, Subset::All, it));
+        sizes.max().unwrap_or(0).into()
+    }
+
+    fn asks_for(&self, set: &DataSet) -> bool {
+        set.benchmark.is_some_and(|benchmark| self.setting.benchmarks.contains(&benchmark))
+    }
+
+    /// A report on the paper's data speaks of every benchmark, if only to say that it was not run.
+    pub fn shows(&self, set: &DataSet) -> bool {
+        self.asks_for(set) || self.is_aspectnews() && set.benchmark.is_some()
+    }
+
+    /// `None` for a data set that has results.
+    pub fn why_not_scored(&self, set: &DataSet) -> Option<String> {
+        let reason = match self.asks_for(set) {
+            true => "none of the run's systems is set to summarize it",
+            false => NOT_ASKED,
+        };
+        self.systems(set.name)
+            .is_empty()
+            .then(|| self.failure(set.name).unwrap_or(reason).to_owned())
     }
 
     /// The reason, where `name` was asked for and could not be had.
@@ -189,9 +216,9 @@ impl<'a> Results<'a> {
     pub fn why_not(&self, system: &str) -> String {
         match self.failure(system) {
             Some(reason) => reason.to_owned(),
-            None if system == CTRLSUM && self.ran(BART) => format!(
-                "ctrlsum.model is {}, which is not the CTRLsum checkpoint; its rows are called {BART}",
-                self.setting.bart_model
+            None if system == CTRLSUM && self.ran(BART.name) => format!(
+                "ctrlsum.model is {}, which is not the CTRLsum checkpoint; its rows are called {}",
+                self.setting.bart_model, BART.name
             ),
             None if self
                 .setting
@@ -211,22 +238,22 @@ fn frame_of(
     metrics: &[Metric],
     published: &[Published],
     dataset: &str,
-    subset: &str,
+    subset: Subset,
 ) -> Result<Frame> {
     let ours = metrics.iter().filter(|it| it.dataset == dataset && it.subset == subset);
-    let published = published.iter().filter(|it| it.dataset == dataset && subset == "all");
+    let published = published.iter().filter(|it| it.dataset == dataset && subset == Subset::All);
     Frame::new(&ours.collect::<Vec<_>>(), &published.collect::<Vec<_>>())
 }
 
 fn as_metric(stat: AnnotationStat) -> Metric {
     let AnnotationStat { dataset, aspect, statistic: metric, value, ci_low, ci_high, articles } =
         stat;
-    let (subset, system) = ("all".to_owned(), ANNOTATORS.to_owned());
+    let (subset, system) = (Subset::All.name().to_owned(), ANNOTATORS.to_owned());
     Metric { dataset, subset, system, aspect, metric, value, ci_low, ci_high, articles }
 }
 
 /// Each name once, where it first occurs.
-pub(super) fn in_order<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+pub(crate) fn in_order<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let mut seen = BTreeSet::new();
     names.filter(|name| seen.insert(*name)).map(String::as_str).collect()
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::analysis::AOSUMM;
+use crate::Profile;
+use crate::datasets::MAIN;
 use crate::profile::{Benchmark, CNN_DAILYMAIL, DEMO, Limit, OracleMethod};
-use crate::{Profile, SystemName};
+use crate::systems::AOSUMM;
 
 #[derive(Serialize)]
 pub(crate) struct Setting {
@@ -59,25 +60,20 @@ pub(crate) struct Training {
 impl Setting {
     /// The setting of a report that reads no optional table.
     pub fn new(profile: &Profile, dataset: String, not_run: Vec<(String, String)>) -> Self {
-        let label = |system: &SystemName| match system {
-            SystemName::Ctrlsum => profile.ctrlsum.label().to_owned(),
-            other => other.to_string(),
-        };
-        let systems: Vec<_> = profile.systems.iter().map(label).collect();
+        let systems: Vec<_> = profile.systems.iter().map(|system| system.label(profile)).collect();
         let ablations = profile.ablations.iter().filter(|(name, _)| systems.contains(name));
         let ablations = ablations.map(|(name, table)| {
             let (baseline, mut table) = (profile.baseline(name).to_owned(), table.clone());
             table.remove("baseline");
             (name.clone(), Ablation { baseline, changes: changes("", &table) })
         });
-        let keywords = profile.aspects.iter();
         Self {
             dataset,
             outside: profile.outside.keys().cloned().collect(),
             ablations: ablations.collect(),
             systems,
             benchmarks: profile.benchmarks.clone(),
-            keywords: keywords.map(|(name, it)| (name.clone(), it.keywords.clone())).collect(),
+            keywords: (MAIN.keywords)(profile),
             sentences: profile.predict.sentences,
             resamples: profile.evaluate.resamples,
             corpus: match profile.ingest.corpus.as_str() {

@@ -7,7 +7,8 @@ use super::frame::Figure;
 use super::page::number;
 use super::results::Results;
 use super::sections::{GAIN, NOT_RESULTS, OVERLAP, caveats};
-use crate::metrics::MEAN;
+use crate::evaluate::metrics::MEAN;
+use crate::shared::names::MetricName::*;
 
 pub(super) fn text(results: &Results) -> Result<String> {
     let (label, beside) = match results.dataset() {
@@ -18,7 +19,7 @@ pub(super) fn text(results: &Results) -> Result<String> {
     let aspects = results.aspects(results.dataset());
     let mut systems = results.rows(results.dataset(), "Table 6");
 
-    let rouges = ["rouge1", "rouge2", "rougeL"];
+    let rouges = [Rouge1, Rouge2, RougeL];
     let columns: Vec<_> =
         aspects.iter().flat_map(|aspect| rouges.map(|it| (*aspect, it))).collect();
     let cells = |row: Vec<Figure>| row.chunks(3).map(|three| beside_published(three, 1)).collect();
@@ -27,8 +28,8 @@ pub(super) fn text(results: &Results) -> Result<String> {
 
     let ablations = results.systems(results.dataset()).into_iter();
     systems.extend(ablations.filter(|system| results.is_ablation(system)));
-    let mut columns: Vec<_> = aspects.iter().map(|aspect| (*aspect, "f1")).collect();
-    columns.extend([(MEAN, "f1"), (MEAN, "overlap"), (MEAN, "gain")]);
+    let mut columns: Vec<_> = aspects.iter().map(|aspect| (*aspect, F1)).collect();
+    columns.extend([(MEAN, F1), (MEAN, Overlap), (MEAN, Gain)]);
     let cells = |row: Vec<Figure>| {
         let (f1s, sensitivity) = row.split_at(aspects.len() + 1);
         let interval = row[aspects.len()].interval;

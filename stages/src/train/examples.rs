@@ -8,7 +8,7 @@ use aspectnews_pipeline::{Inputs, Map, Output, Work};
 use aspectnews_schemas::{Example, Label, Sample};
 use serde::Serialize;
 
-use crate::shards::{self, Texts};
+use crate::shared::shards::{self, Texts};
 
 #[derive(Serialize)]
 pub(crate) struct GatherExamples {

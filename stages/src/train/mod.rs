@@ -17,8 +17,8 @@ use batches::{Batches, Position};
 pub(crate) use examples::GatherExamples;
 pub(crate) use salience::{FitSalience, ReadCues};
 
-use crate::encoder::Encoder;
 use crate::profile::{Limit, Schedule};
+use crate::shared::encoder::Encoder;
 
 #[derive(Serialize)]
 pub(crate) struct Train {

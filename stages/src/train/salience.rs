@@ -14,8 +14,8 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::encoder::Encoder;
-use crate::shards;
+use crate::shared::encoder::Encoder;
+use crate::shared::shards;
 
 const BATCH_SAMPLES: usize = 32;
 

@@ -46,7 +46,7 @@ impl<W: Write> Writer for Jsonl<W> {
     fn write(&mut self, summarized: &Summarized) -> io::Result<()> {
         let document = &summarized.document;
         for summary in &summarized.summaries {
-            let sentences = document.sentences.iter().zip(&document.places).zip(&summary.scores);
+            let sentences = document.sentences().iter().zip(document.places()).zip(&summary.scores);
             let sentences = sentences.map(|((text, place), &score)| Sentence {
                 text,
                 score: rounded(score),

@@ -56,7 +56,7 @@ impl<W: Write> Writer for Page<W> {
     fn write(&mut self, summarized: &Summarized) -> io::Result<()> {
         let Summarized { document, relevance, summaries } = summarized;
         let sentence = |at: usize| {
-            let (text, place) = (&document.sentences[at], &document.places[at]);
+            let (text, place) = (&document.sentences()[at], &document.places()[at]);
             let opens_paragraph = place.opens_paragraph;
             let is_unnamed = |name: &&str| (at == 0 || opens_paragraph) && !text.starts_with(name);
             let marks = (summaries.iter().enumerate())
@@ -66,7 +66,7 @@ impl<W: Write> Writer for Page<W> {
             Sentence { text, opens_paragraph, speaker, marks: marks.collect() }
         };
         let summary = |summary: &crate::Summary| {
-            let sources = summary.selected.iter().map(|&at| &document.places[at].document);
+            let sources = summary.selected.iter().map(|&at| &document.places()[at].document);
             context! {
                 aspect => summary.aspect,
                 note => summary.note.map(|note| note.to_string()),
@@ -78,7 +78,7 @@ impl<W: Write> Writer for Page<W> {
             relevance => relevance.map(|value| format!("{value:.3}")),
             kept => self.layout.kept(summarized).collect::<Vec<_>>(),
             summaries => summaries.iter().map(summary).collect::<Vec<_>>(),
-            sentences => (0..document.sentences.len()).map(sentence).collect::<Vec<_>>(),
+            sentences => (0..document.sentences().len()).map(sentence).collect::<Vec<_>>(),
             combined => self.layout.combined,
             open => self.documents == 0,
         };

@@ -39,7 +39,7 @@ impl<W: Write> Writer for Plain<W> {
                 writeln!(out, "({note})")?;
             }
             for (line, &at) in summary.lines(document).zip(&summary.selected) {
-                let source = document.places[at].document.as_deref();
+                let source = document.places()[at].document.as_deref();
                 let source = source.map(|id| format!(" [{}]", one_line(id)));
                 writeln!(out, "{line}{}", source.unwrap_or_default())?;
             }

@@ -53,12 +53,12 @@ fn cells(layout: &Layout, summarized: &Summarized) -> Vec<Value> {
             summary.text(document).into(),
             summary.note.map(|note| note.to_string()).into(),
             list(&|at| at.into()),
-            list(&|at| document.places[at].start.into()),
-            list(&|at| document.places[at].end.into()),
+            list(&|at| document.places()[at].start.into()),
+            list(&|at| document.places()[at].end.into()),
             list(&|at| rounded(summary.scores[at]).into()),
         ]);
         cells.extend(
-            layout.combined.then(|| list(&|at| document.places[at].document.clone().into())),
+            layout.combined.then(|| list(&|at| document.places()[at].document.clone().into())),
         );
     }
     cells

@@ -4,54 +4,57 @@
 //! ASPECTNEWS_DATA=DIR cargo test measured -- --ignored --nocapture
 //! ```
 
+use aspectnews_model as model;
 use aspectnews_text::{select, votes, words::fold};
 
 use super::real::{ASPECTS, TUNING_ARTICLES, aspectnews, cnn, words};
 use super::{SEMANTIC, batch};
-use crate::semantic::Passage;
 use crate::{Document, Request, SemanticWeights, Triage};
 
 #[test]
 #[ignore = "needs ASPECTNEWS_DATA"]
 fn the_default_weights_stand_on_a_plateau_of_the_tuning_subset() {
-    let keywords = ASPECTS.map(|(_, keywords)| words(keywords));
-    let aspects = [0, 1, 2, 3].map(|at: usize| {
-        let articles: Vec<_> =
-            aspectnews(ASPECTS[at].0).into_iter().take(TUNING_ARTICLES).collect();
-        let both = || vec![keywords[at].as_slice(), &keywords[at ^ 1]];
-        let passages =
-            articles.iter().map(|each| Passage { sentences: &each.sentences, aspects: both() });
-        let features = SEMANTIC.encoder().unwrap().read(&passages.collect::<Vec<_>>()).unwrap();
-        (articles, features)
-    });
-    let measure = |weights: SemanticWeights| {
-        let [mut f1, mut overlap, mut gain] = [0.0; 3];
-        for (articles, features) in &aspects {
-            let mut counts = [votes::Counts::default(); 2];
-            for (article, features) in articles.iter().zip(features) {
-                let best =
-                    [0, 1].map(|at| select::ranking(&weights.scores(features, at))[..3].to_vec());
-                (0..2).for_each(|at| counts[at] += votes::counts(&article.ratings, &best[at]));
-                overlap += select::jaccard(&best[0], &best[1]) / (4 * TUNING_ARTICLES) as f64;
-            }
-            f1 += 25.0 * counts[0].f1();
-            gain += 25.0 * (counts[0].f1() - counts[1].f1());
-        }
-        println!("F1 {f1:.1}, overlap {overlap:.2}, gain {gain:.1}: {weights:?}");
-        (f1, overlap)
-    };
     let default = SemanticWeights::default;
-    let (f1, overlap) = measure(default());
-    assert!(f1 >= 46.5 && overlap <= 0.5);
+    let mut tried = vec![default()];
     for step in [-0.1, 0.1] {
-        let neighbours = [
+        tried.extend([
             SemanticWeights { focus: default().focus + step, ..default() },
             SemanticWeights { whole: default().whole + step, ..default() },
             SemanticWeights { long: default().long + step, ..default() },
             SemanticWeights { early: default().early + step, ..default() },
-        ];
-        assert!(neighbours.map(measure).iter().all(|(other, _)| (other - f1).abs() < 2.0));
+        ]);
     }
+    let keywords = ASPECTS.map(|(_, keywords)| words(keywords));
+    // The F1, overlap and gain of each set of weights.
+    let mut figures = vec![[0.0; 3]; tried.len()];
+    for (at, (aspect, _)) in ASPECTS.into_iter().enumerate() {
+        let mut counts = vec![[votes::Counts::default(); 2]; tried.len()];
+        for article in aspectnews(aspect).into_iter().take(TUNING_ARTICLES) {
+            let sentences = &article.sentences;
+            let both =
+                [at, at ^ 1].map(|it| model::Document { keywords: &keywords[it], sentences });
+            let best = SEMANTIC.semantic().unwrap().encoder.map(&both, |evidence| {
+                let scores = tried.iter().map(|weights| weights.scores(evidence).by_sentence);
+                scores.map(|scores| select::ranking(&scores)[..3].to_vec()).collect::<Vec<_>>()
+            });
+            let [own, other] = best.unwrap().try_into().unwrap();
+            for (trial, (own, other)) in own.iter().zip(&other).enumerate() {
+                counts[trial][0] += votes::counts(&article.ratings, own);
+                counts[trial][1] += votes::counts(&article.ratings, other);
+                figures[trial][1] += select::jaccard(own, other) / (4 * TUNING_ARTICLES) as f64;
+            }
+        }
+        for ([f1, _, gain], [own, other]) in figures.iter_mut().zip(counts) {
+            *f1 += 25.0 * own.f1();
+            *gain += 25.0 * (own.f1() - other.f1());
+        }
+    }
+    for ([f1, overlap, gain], weights) in figures.iter().zip(&tried) {
+        println!("F1 {f1:.1}, overlap {overlap:.2}, gain {gain:.1}: {weights:?}");
+    }
+    let [f1, overlap, _] = figures[0];
+    assert!(f1 >= 46.5 && overlap <= 0.5);
+    assert!(figures.iter().all(|[other, ..]| (other - f1).abs() < 2.0));
 }
 
 #[test]

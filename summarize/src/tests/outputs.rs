@@ -1,5 +1,5 @@
-use super::{lead, read};
-use crate::{Document, Format, Layout, ReadOptions, Request};
+use super::lead;
+use crate::{Document, Documents, Format, Layout, ReadOptions, Request, Source};
 
 fn written(format: Format, text: &str) -> Vec<u8> {
     let mut document = Document::from_sentences(text, &[text]).unwrap();
@@ -34,6 +34,9 @@ fn text_cannot_steer_a_terminal() {
 
 #[test]
 fn parquet_that_was_written_can_be_read() {
-    let document = read("a.parquet", written(Format::Parquet, "It rained.")).remove(0).unwrap();
+    let source =
+        Source::new("a.parquet", None, || Ok(written(Format::Parquet, "It rained.").into()));
+    let document =
+        Documents::new(vec![source], ReadOptions::default()).unwrap().next().unwrap().unwrap();
     assert_eq!(document.sentences(), ["It rained."]);
 }

@@ -4,15 +4,16 @@ use anyhow::Result;
 
 use super::canvas::{Axis, CHARACTER, Canvas, shortened};
 use super::legend;
-use crate::analysis::AOSUMM;
-use crate::metrics::MEAN;
+use crate::evaluate::metrics::MEAN;
 use crate::report::frame::Figure;
 use crate::report::page::{Plot, number};
 use crate::report::results::Results;
+use crate::shared::names::MetricName::{self, *};
+use crate::systems::AOSUMM;
 
 /// Each panel's metric, heading and digits.
-const PANELS: [(&str, &str, usize); 3] =
-    [("f1", "mean F1", 1), ("overlap", "overlap", 2), ("gain", "gain", 1)];
+const PANELS: [(MetricName, &str, usize); 3] =
+    [(F1, "mean F1", 1), (Overlap, "overlap", 2), (Gain, "gain", 1)];
 const WIDTH: f64 = 328.0;
 const ROW: f64 = 30.0;
 

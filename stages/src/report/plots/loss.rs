@@ -1,14 +1,14 @@
 //! Each trained system's loss, update by update.
 
-use std::collections::BTreeMap;
-
+use anyhow::Result;
 use aspectnews_schemas::TrainLog;
 
 use super::WIDTHS;
 use super::canvas::{Axis, Canvas, Point};
-use crate::analysis::AOSUMM;
+use crate::report::frame::loss_curve;
 use crate::report::page::Plot;
 use crate::report::results::in_order;
+use crate::systems::AOSUMM;
 
 const TITLE: &str = "Training loss";
 /// One batch's loss is mostly noise, so a curve has at most this many means.
@@ -16,8 +16,9 @@ const POINTS: u64 = 40;
 /// How many `series-N` colours the page has.
 const COLOURS: usize = 7;
 
-pub(in crate::report) fn loss(log: &[TrainLog]) -> Option<Plot> {
-    let window = log.iter().map(|row| row.batch).max()?.div_ceil(POINTS);
+pub(in crate::report) fn loss(log: &[TrainLog]) -> Result<Option<Plot>> {
+    let Some(updates) = log.iter().map(|row| row.batch).max() else { return Ok(None) };
+    let window = updates.div_ceil(POINTS);
     let systems = in_order(log.iter().map(|row| &row.system));
     let class = |(index, system): (usize, &&str)| match *system {
         AOSUMM => "focus".to_owned(),
@@ -25,11 +26,12 @@ pub(in crate::report) fn loss(log: &[TrainLog]) -> Option<Plot> {
     };
     let legend: Vec<_> =
         systems.iter().enumerate().map(|entry| (class(entry), (*entry.1).to_owned())).collect();
-    let curves: Vec<_> = systems.iter().map(|system| curve(log, system, window)).collect();
+    let curves = systems.iter().map(|system| loss_curve(log, system, window));
+    let curves = curves.collect::<Result<Vec<_>>>()?;
     let drawings = WIDTHS.map(|(class, width)| draw(&legend, &curves, class, width));
     let smoothing =
         if window > 1 { format!(", as a mean over {window} updates") } else { String::new() };
-    Some(Plot {
+    Ok(Some(Plot {
         id: "loss",
         title: TITLE,
         caption: format!(
@@ -38,20 +40,7 @@ pub(in crate::report) fn loss(log: &[TrainLog]) -> Option<Plot> {
         ),
         legend,
         drawings: drawings.into(),
-    })
-}
-
-/// The mean update and loss in each window, over all seeds.
-fn curve(log: &[TrainLog], system: &str, window: u64) -> Vec<Point> {
-    let mut windows: BTreeMap<_, Vec<Point>> = BTreeMap::new();
-    for row in log.iter().filter(|row| row.system == system && row.loss.is_finite()) {
-        let own = windows.entry(row.batch.saturating_sub(1) / window).or_default();
-        own.push([row.batch as f64, row.loss]);
-    }
-    let mean = |points: Vec<Point>| {
-        [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64)
-    };
-    windows.into_values().map(mean).collect()
+    }))
 }
 
 fn draw(legend: &[(String, String)], curves: &[Vec<Point>], class: &str, width: f64) -> String {

@@ -4,10 +4,12 @@ use anyhow::Result;
 
 use super::canvas::{Axis, Canvas, Point, shortened};
 use super::{WIDTHS, labels, legend};
-use crate::analysis::AOSUMM;
-use crate::metrics::MEAN;
+use crate::evaluate::metrics::MEAN;
 use crate::report::page::Plot;
-use crate::report::results::{MAX, Results};
+use crate::report::results::Results;
+use crate::shared::names::MetricName::*;
+use crate::systems::AOSUMM;
+use crate::systems::MAX;
 
 const TITLE: &str = "F1 against overlap";
 const KINDS: [(&str, &str); 5] = [
@@ -31,7 +33,7 @@ pub(in crate::report) fn f1_against_overlap(results: &Results) -> Result<Option<
     let mut systems = results.systems(results.dataset());
     systems.retain(|system| *system != AOSUMM);
     systems.insert(0, AOSUMM);
-    let grid = results.frame.grid(&systems, &[(MEAN, "overlap"), (MEAN, "f1")])?;
+    let grid = results.frame.grid(&systems, &[(MEAN, Overlap), (MEAN, F1)])?;
     let mut marks = Vec::new();
     for (system, figures) in systems.into_iter().zip(grid) {
         let (overlap, f1) = (figures[0], figures[1]);

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::{differences, scores};
-use crate::analysis::AOSUMM;
 use crate::report::page::{Block, Table};
 use crate::report::plots;
 use crate::report::results::Results;
 use crate::report::setting::Training;
+use crate::systems::AOSUMM;
 
 struct Ablation {
     label: &'static str,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::analysis::ALL;
+use crate::evaluate::analysis::ALL;
 use crate::report::frame::Figure;
 use crate::report::page::{Block, Cell, Row, Table};
 use crate::report::results::{ANNOTATORS, Results};

@@ -3,12 +3,15 @@
 use anyhow::Result;
 
 use super::scores;
-use crate::analysis::AOSUMM;
-use crate::metrics::MEAN;
-use crate::profile::SPACE;
+use crate::datasets::space::SPACE;
+use crate::evaluate::metrics::MEAN;
 use crate::report::frame::{Figure, Frame};
 use crate::report::page::{Bar, Block, Cell, Row, Style, Table};
-use crate::report::results::{MAX, Results};
+use crate::report::results::Results;
+use crate::shared::names::MetricName::{self, *};
+use crate::shared::names::Subset;
+use crate::systems::AOSUMM;
+use crate::systems::{MAX, is_smoke_test};
 
 /// Each claim that a system has a lower F1 than `aosumm`, or than its own baseline.
 const CLAIMS: [(&str, &str); 9] = [
@@ -36,20 +39,20 @@ fn claims(results: &Results) -> Result<Option<Table>> {
     if !(results.is_aspectnews() && results.ran(AOSUMM) && as_in_paper) {
         return Ok(None);
     }
-    let gain = results.frame.figure(AOSUMM, MEAN, "gain")?;
+    let gain = results.frame.figure(AOSUMM, MEAN, Gain)?;
     let mut claims = vec![("It follows its keywords", "gain of aosumm".to_owned(), gain, false)];
     for (claim, other) in CLAIMS {
         let system = results.setting.baseline(other);
-        let figure = difference(results, &results.frame, results.dataset(), [system, other], "f1")?;
+        let figure = difference(results, &results.frame, results.dataset(), [system, other], F1)?;
         claims.push((
             claim,
             format!("F1: {system} less {other}"),
             figure,
-            results.is_smoke_test(other),
+            is_smoke_test(results, other),
         ));
     }
-    let space = results.frame_of(SPACE, "all")?;
-    let figure = difference(results, &space, SPACE, [AOSUMM, "bertsum"], "rougeL")?;
+    let space = results.frame_of(SPACE, Subset::All)?;
+    let figure = difference(results, &space, SPACE, [AOSUMM, "bertsum"], RougeL)?;
     let measure = "ROUGE-L: aosumm less bertsum".to_owned();
     claims.push(("It beats a generic summarizer on SPACE", measure, figure, false));
 
@@ -103,9 +106,9 @@ fn tests(results: &Results, heading: &str, pairs: Vec<(&str, [&str; 2])>) -> Res
     let (dataset, frame) = (results.dataset(), &results.frame);
     let mut tested = Vec::new();
     for (name, pair) in pairs {
-        if let Some(test) = results.difference(dataset, pair, "f1") {
+        if let Some(test) = results.difference(dataset, pair, F1) {
             let of = |metric| difference(results, frame, dataset, pair, metric);
-            tested.push((name, test.p_value, [of("f1")?, of("overlap")?, of("gain")?]));
+            tested.push((name, test.p_value, [of(F1)?, of(Overlap)?, of(Gain)?]));
         }
     }
     let scale = Scale::of(tested.iter().map(|(_, _, [f1, ..])| *f1));
@@ -133,7 +136,7 @@ fn leader<'a>(results: &Results, systems: &[&'a str]) -> Result<Option<&'a str>>
     if systems.contains(&AOSUMM) {
         return Ok(Some(AOSUMM));
     }
-    let f1s = systems.iter().zip(results.frame.grid(systems, &[(MEAN, "f1")])?);
+    let f1s = systems.iter().zip(results.frame.grid(systems, &[(MEAN, F1)])?);
     let f1s = f1s.filter_map(|(system, f1)| Some((*system, f1[0].ours?)));
     Ok(f1s.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(system, _)| system))
 }
@@ -144,7 +147,7 @@ fn difference(
     frame: &Frame,
     dataset: &str,
     pair: [&str; 2],
-    metric: &str,
+    metric: MetricName,
 ) -> Result<Figure> {
     let test = results.difference(dataset, pair, metric);
     // In the paper every ablation starts from aosumm, whatever ours starts from.

@@ -6,6 +6,7 @@ use super::scores::{self, F1_AND_SENSITIVITY, GAIN, OVERLAP};
 use crate::report::page::{Block, Table, counted};
 use crate::report::plots;
 use crate::report::results::Results;
+use crate::shared::names::Subset;
 
 const LABEL: &str = "Table 6";
 
@@ -37,7 +38,7 @@ pub(super) fn blocks(results: &Results) -> Result<Vec<Block>> {
     let mut blocks = Vec::from_iter(plots::f1_against_overlap(results)?.map(Block::Plot));
     let tables = [f1, rouge].map(|table| scores::as_in_paper(results, LABEL, &systems, table));
     let tables =
-        tables.into_iter().chain(subsets(results)?).chain(super::plus::adaptation(results)?);
+        tables.into_iter().chain(subsets(results)?).chain(super::adaptation::table(results)?);
     blocks.extend(tables.filter(|table| !table.rows.is_empty()).map(Block::Table));
     Ok(blocks)
 }
@@ -45,32 +46,35 @@ pub(super) fn blocks(results: &Results) -> Result<Vec<Block>> {
 /// `None` where all the articles are in one subset.
 fn subsets(results: &Results) -> Result<Option<Table>> {
     let dataset = results.dataset();
-    let size = |subset| {
+    let size = |subset: Subset| {
         let own =
             results.articles.iter().filter(|it| it.subset == subset && !it.ratings.is_empty());
         own.count() as u64
     };
-    if size("tuning") == 0 || size("test") == 0 {
+    if size(Subset::Tuning) == 0 || size(Subset::Test) == 0 {
         return Ok(None);
     }
     let mut systems = results.systems(dataset);
     systems.retain(|system| {
-        ["tuning", "test"].iter().all(|subset| results.coverage(dataset, subset, system) > 0)
+        [Subset::Tuning, Subset::Test]
+            .into_iter()
+            .all(|subset| results.coverage(dataset, subset, system) > 0)
     });
     let of = |subset| {
         scores::rows(results, &results.frame_of(dataset, subset)?, &systems, &F1_AND_SENSITIVITY)
     };
-    let mut rows = of("tuning")?;
-    for (row, test) in rows.iter_mut().zip(of("test")?) {
+    let mut rows = of(Subset::Tuning)?;
+    for (row, test) in rows.iter_mut().zip(of(Subset::Test)?) {
         row.cells.extend(test.cells);
     }
-    let group = |subset| (format!("{subset}: {}", counted(size(subset), "article")), 3);
+    let group =
+        |subset: Subset| (format!("{}: {}", subset.name(), counted(size(subset), "article")), 3);
     let header = ["system", "F1", "overlap", "gain", "F1", "overlap", "gain"];
     Ok(Some(Table {
         lede: "Means over the aspects. Choose settings by tuning alone, and test stays a fair \
                measure. The tables that name no subset are on both."
             .to_owned(),
-        groups: vec![group("tuning"), group("test")],
+        groups: vec![group(Subset::Tuning), group(Subset::Test)],
         rows,
         ..Table::new("Tuning and test articles", header)
     }))

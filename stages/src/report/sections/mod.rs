@@ -1,14 +1,13 @@
 //! The report's sections, one to a file.
 
 mod ablations;
+mod adaptation;
 mod annotations;
-mod benchmarks;
 mod differences;
 mod headline;
 mod phrases;
-mod plus;
 mod retrieval;
-mod scores;
+pub(crate) mod scores;
 mod sensitivity;
 mod setup;
 
@@ -18,6 +17,7 @@ pub(super) use self::scores::{GAIN, OVERLAP, caveats};
 use super::page::{Block, Page, Section, counted};
 use super::plots;
 use super::results::Results;
+use crate::datasets::{FURTHER, space};
 
 pub(super) const NOT_RESULTS: &str =
     "These scores are not results: the demo's few articles are fictional and model-labelled.";
@@ -26,13 +26,17 @@ pub(super) fn page(results: &Results) -> Result<Page> {
     let mut analyses = annotations::blocks(results)?;
     analyses.extend(retrieval::table(results).map(Block::Table));
     analyses.extend(phrases::table(results).map(Block::Table));
-    let training = [plots::loss(&results.train_log), plots::time(&results.times)];
+    let mut further = Vec::new();
+    for set in FURTHER {
+        further.extend((set.tables)(results)?.into_iter().map(Block::Table));
+    }
+    let training = [plots::loss(&results.train_log)?, plots::time(&results.times)];
     let sections = [
         ("results", "Results", headline::blocks(results)?),
         ("differences", "Differences", differences::blocks(results)?),
         ("keywords", "Keyword sensitivity", sensitivity::blocks(results)?),
         ("ablations", "Ablations", ablations::blocks(results)?),
-        ("benchmarks", "Other data sets", benchmarks::blocks(results)?),
+        ("benchmarks", "Other data sets", further),
         ("analyses", "Analyses", analyses),
         ("articles", "Articles", vec![Block::Articles]),
         (
@@ -51,7 +55,7 @@ pub(super) fn page(results: &Results) -> Result<Page> {
         },
         lede: lede(results),
         warning: results.is_demo().then_some(NOT_RESULTS),
-        has_published: results.is_aspectnews() || benchmarks::shows_space(results),
+        has_published: results.shows(&space::SET),
         resamples: results.setting.resamples,
         sections: sections.map(|(id, title, blocks)| Section { id, title, blocks }).collect(),
     })

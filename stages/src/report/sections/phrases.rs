@@ -3,7 +3,8 @@
 use super::scores;
 use crate::report::frame::Figure;
 use crate::report::page::{Cell, NONE, Row, Table};
-use crate::report::results::{CTRLSUM, Results};
+use crate::report::results::Results;
+use crate::systems::CTRLSUM;
 
 const LABEL: &str = "Section 6";
 

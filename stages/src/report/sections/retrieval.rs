@@ -1,10 +1,9 @@
 //! Ranking by an exemplar beside a keyword search (the paper's section 3.1).
 
-use super::benchmarks::NOT_ASKED;
 use crate::profile::Benchmark;
 use crate::report::frame::Figure;
 use crate::report::page::{Cell, Row, Table, counted};
-use crate::report::results::Results;
+use crate::report::results::{NOT_ASKED, Results};
 
 /// `None` where there are results.
 pub(super) fn why_not(results: &Results) -> Option<&'static str> {

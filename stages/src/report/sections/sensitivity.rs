@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::scores::{self, ROUGES};
-use crate::analysis::AOSUMM;
+use super::scores;
 use crate::report::page::{Block, Row, Table};
 use crate::report::results::Results;
+use crate::shared::names::MetricName::*;
+use crate::systems::AOSUMM;
 
 /// For each aspect, the others that its articles are rated for.
 type Partners<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
@@ -36,10 +37,19 @@ pub(super) fn blocks(results: &Results) -> Result<Vec<Block>> {
 fn swapped(results: &Results, aspects: &[&str], partners: &Partners) -> Result<Table> {
     let mut rows = Vec::new();
     for aspect in aspects {
-        let metrics: Vec<_> = ["f1"].into_iter().chain(ROUGES.map(|(metric, _)| metric)).collect();
-        let others: Vec<_> = metrics.iter().map(|metric| format!("other_{metric}")).collect();
-        let all = metrics.iter().copied().chain(others.iter().map(String::as_str));
-        let columns: Vec<_> = all.chain(["overlap", "gain"]).map(|it| (*aspect, it)).collect();
+        let metrics = [
+            F1,
+            Rouge1,
+            Rouge2,
+            RougeL,
+            OtherF1,
+            OtherRouge1,
+            OtherRouge2,
+            OtherRougeL,
+            Overlap,
+            Gain,
+        ];
+        let columns = metrics.map(|metric| (*aspect, metric));
         let figures = results.frame.grid(&[AOSUMM], &columns)?.concat();
         if figures.iter().any(|figure| figure.ours.or(figure.published).is_some()) {
             let cells =
@@ -74,7 +84,7 @@ fn overlaps(results: &Results, aspects: &[&str], partners: &Partners) -> Result<
             shown.push(aspect);
         }
     }
-    let columns = shown.iter().flat_map(|aspect| [(*aspect, "overlap"), (*aspect, "exact_match")]);
+    let columns = shown.iter().flat_map(|aspect| [(*aspect, Overlap), (*aspect, ExactMatch)]);
     let systems = results.rows(results.dataset(), "Table 9");
     let group = |aspect: &&str| (format!("{aspect} against {}", names(&partners[aspect])), 2);
     let header = shown.iter().flat_map(|_| ["Jaccard", "exact match, %"]);

@@ -1,9 +1,11 @@
 //! How the run was set up, beside the paper, and what it left out.
 
-use super::{ablations, benchmarks, retrieval};
-use crate::profile::{ACLSUM, Benchmark, CORPUS_TEST, Limit, SPACE};
+use super::{ablations, retrieval};
+use crate::datasets::{FURTHER, space};
+use crate::profile::{Benchmark, Limit};
 use crate::report::page::{Block, Cell, Row, Table, counted};
 use crate::report::results::{Results, in_order};
+use crate::shared::names::Subset;
 
 pub(super) fn blocks(results: &Results) -> Vec<Block> {
     let tables = [not_run(results), setting(results), keywords(results)].into_iter();
@@ -23,33 +25,24 @@ fn not_run(results: &Results) -> Table {
             }
         }
     }
+    let further = || FURTHER.iter().map(|set| set.name);
     let ran_anywhere = |system: &str| {
-        [results.dataset(), SPACE, ACLSUM, CORPUS_TEST]
-            .iter()
-            .any(|it| results.coverage(it, "all", system) > 0)
+        results.ran(system) || further().any(|set| results.coverage(set, Subset::All, system) > 0)
     };
-    systems
-        .retain(|system| ![SPACE, ACLSUM, CORPUS_TEST].contains(system) && !ran_anywhere(system));
+    systems.retain(|system| further().all(|set| set != *system) && !ran_anywhere(system));
     let mut absent: Vec<_> = systems.into_iter().map(|it| (it, results.why_not(it))).collect();
-    if benchmarks::shows_space(results) && !ran_anywhere("qt") {
+    if results.shows(&space::SET) && !ran_anywhere("qt") {
         absent.push((
             "qt",
             "it is an outside system; name a file of its summaries under [outside]".into(),
         ));
     }
-    for (benchmark, name, reason) in [
-        (Benchmark::Space, SPACE, benchmarks::why_not(results, Benchmark::Space, SPACE)),
-        (
-            Benchmark::CorpusTest,
-            CORPUS_TEST,
-            benchmarks::why_not(results, Benchmark::CorpusTest, CORPUS_TEST),
-        ),
-        (Benchmark::Aclsum, ACLSUM, benchmarks::why_not(results, Benchmark::Aclsum, ACLSUM)),
-        (Benchmark::Retrieval, "retrieval", retrieval::why_not(results).map(str::to_owned)),
-    ] {
-        if results.is_aspectnews() || setting.benchmarks.contains(&benchmark) {
-            absent.extend(reason.map(|reason| (name, reason)));
-        }
+    let mut sets: Vec<_> = FURTHER.iter().filter(|set| results.shows(set)).collect();
+    sets.sort_by_key(|set| set.benchmark.map(|benchmark| benchmark as u8));
+    absent
+        .extend(sets.into_iter().filter_map(|set| Some((set.name, results.why_not_scored(set)?))));
+    if results.is_aspectnews() || setting.benchmarks.contains(&Benchmark::Retrieval) {
+        absent.extend(retrieval::why_not(results).map(|reason| ("retrieval", reason.to_owned())));
     }
     let rows = absent.into_iter().map(|(name, reason)| Row::new(name, [Cell::prose(reason)]));
     Table { rows: rows.collect(), ..Table::new("Not run", ["system or data set", "why"]) }

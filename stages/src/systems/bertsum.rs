@@ -1,0 +1,10 @@
+//! `bertsum` (Liu and Lapata 2019): `aosumm`'s recipe without keywords.
+
+use super::{System, Training, aosumm};
+use crate::samples::GENERIC;
+
+pub(super) const SYSTEM: System = System {
+    takes_keywords: false,
+    training: Some(Training { samples: |_| vec![GENERIC], ..aosumm::TRAINING }),
+    ..System::new("bertsum", aosumm::SYSTEM.predict)
+};

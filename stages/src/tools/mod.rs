@@ -1,0 +1,6 @@
+//! What the commands other than `run` borrow from the experiment.
+
+pub mod adapt;
+pub(crate) mod cache;
+pub mod functions;
+pub mod score;

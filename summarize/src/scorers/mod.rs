@@ -1,0 +1,98 @@
+//! The ways to score a document's sentences. Commands, SQL and the stage `predict` all load them here.
+
+pub(crate) mod blend;
+mod extractor;
+pub(crate) mod rules;
+pub(crate) mod semantic;
+
+use std::sync::Arc;
+
+use aspectnews_model::{Document, Extractor, ModelFiles};
+
+use crate::{Blend, BlendModel, Result, Semantic, Settings};
+
+pub trait Scorer: Send + Sync {
+    /// Scores each document's sentences for its keywords.
+    ///
+    /// Put documents that differ only in keywords side by side, so that they are encoded once.
+    fn score(&self, documents: &[Document<'_>]) -> Result<Vec<Scores>>;
+}
+
+/// What a [`Scorer`] makes of one document.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Scores {
+    /// Higher is better, on the scorer's own scale.
+    pub by_sentence: Vec<f64>,
+    /// Whether the scorer can tell that no sentence is on the aspect.
+    pub off_aspect: bool,
+    /// How close the whole document is to the keywords. Only [`Semantic`] measures it.
+    pub(crate) relevance: Option<f64>,
+}
+
+impl From<Vec<f64>> for Scores {
+    fn from(by_sentence: Vec<f64>) -> Self {
+        Self { by_sentence, off_aspect: false, relevance: None }
+    }
+}
+
+/// Which scorer to load.
+#[derive(Default)]
+#[non_exhaustive]
+pub enum Model {
+    #[default]
+    Semantic,
+    Lead,
+    Longest,
+    Keyword,
+    /// A model that `aspectnews run train` or `aspectnews adapt` wrote.
+    Trained(ModelFiles),
+}
+
+/// The models that need no training, each with its names. The usual name comes first.
+const UNTRAINED: [(&[&str], Model); 4] = [
+    (&["semantic"], Model::Semantic),
+    (&["lead", "lead3"], Model::Lead),
+    (&["longest", "longest3"], Model::Longest),
+    (&["keyword"], Model::Keyword),
+];
+
+pub(crate) struct Loaded {
+    pub scorer: Arc<dyn Scorer>,
+    /// The scorer's name, or its model's digest.
+    pub identity: String,
+    /// The scorer again, where it is also what ranks by topic and finds repeats.
+    pub semantic: Option<Arc<Semantic>>,
+}
+
+impl Model {
+    /// The system called `name`, if it needs no training.
+    pub fn untrained(name: &str) -> Option<Self> {
+        UNTRAINED.into_iter().find(|(names, _)| names.contains(&name)).map(|(_, model)| model)
+    }
+
+    /// The usual name of each system that needs no training.
+    pub fn untrained_names() -> Vec<&'static str> {
+        UNTRAINED.into_iter().map(|(names, _)| names[0]).collect()
+    }
+
+    pub(crate) fn load(self, settings: &Settings) -> Result<Loaded> {
+        let (identity, scorer): (_, Arc<dyn Scorer>) = match self {
+            Self::Lead => ("lead".to_owned(), Arc::new(rules::LEAD)),
+            Self::Longest => ("longest".to_owned(), Arc::new(rules::LONGEST)),
+            Self::Keyword => ("keyword".to_owned(), Arc::new(rules::KEYWORD)),
+            Self::Semantic => {
+                let files = ModelFiles::fetch(&settings.encoder)?;
+                let (identity, semantic) = (files.digest(), settings.semantic(files)?);
+                return Ok(Loaded { scorer: semantic.clone(), identity, semantic: Some(semantic) });
+            }
+            Self::Trained(files) if BlendModel::of(&files)?.is_some() => {
+                (files.digest(), Arc::new(Blend::load(files, &settings.backend)?))
+            }
+            Self::Trained(files) => {
+                (files.digest(), Arc::new(Extractor::load(files, &settings.backend)?))
+            }
+        };
+        Ok(Loaded { scorer, identity, semantic: None })
+    }
+}

@@ -2,8 +2,8 @@ use std::io::{BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use aspectnews_pipeline::{Format, Sql, State, Store};
-use aspectnews_stages::functions;
+use aspectnews_pipeline::{Format, Run, Sql, State, Store};
+use aspectnews_stages::{STAGES, functions};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
@@ -37,16 +37,15 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
     if let Some(cluster) = args.cluster.connect()? {
         cluster.answer(&sql)?;
     }
-    if let Some(recorded) = store.open_run(&run)? {
-        let steps = recorded.status()?.steps;
-        if let count @ 1.. = steps.iter().filter(|step| step.state != State::Done).count() {
-            let all = steps.len();
-            eprintln!(
-                "note: {count} of {all} steps of {run} are unfinished; see `aspectnews status`"
-            );
-        }
-    }
+    let never_made =
+        store.open_run(&run)?.map(|run| note_progress(&run)).transpose()?.unwrap_or_default();
     let answer = |query: &str| {
+        let words = query.split(|c: char| !c.is_alphanumeric() && c != '_');
+        for table in
+            never_made.iter().filter(|it| words.clone().any(|word| word.eq_ignore_ascii_case(it)))
+        {
+            eprintln!("note: {table} is empty, since no system of {run} needed it");
+        }
         let format = match args.format {
             FormatChoice::Table => Format::Table,
             FormatChoice::Csv => Format::Csv,
@@ -60,6 +59,24 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
         Some(query) => answer(query).map(|()| ExitCode::SUCCESS),
         None => prompt(answer),
     }
+}
+
+/// Says so if the run is unfinished. One that has its report is finished, though `--systems` may
+/// have left out steps that nothing needed. It returns the tables that only those steps write.
+fn note_progress(run: &Run) -> Result<Vec<&'static str>> {
+    let steps = run.status()?.steps;
+    let unfinished: Vec<_> = steps.iter().filter(|step| step.state != State::Done).collect();
+    if unfinished.iter().any(|step| STAGES.last() == Some(&&*step.stage)) {
+        let (count, all, name) = (unfinished.len(), steps.len(), run.name());
+        eprintln!("note: {count} of {all} steps of {name} are unfinished; see `aspectnews status`");
+    } else if !unfinished.is_empty() {
+        let tables = run.tables(&aspectnews_schemas::tables())?.into_iter();
+        return Ok(tables
+            .filter(|table| table.folders.is_empty())
+            .map(|table| table.info.name)
+            .collect());
+    }
+    Ok(Vec::new())
 }
 
 /// The run's tables, the store's studies, users' files and the functions.

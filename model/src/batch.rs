@@ -13,7 +13,7 @@ pub(crate) struct Sequence {
     pub ids: Vec<u32>,
     /// 0 or 1 for each token.
     pub segments: Vec<u32>,
-    /// The positions of its `[CLS]` tokens.
+    /// The position of each sentence's first token.
     pub marks: Vec<u32>,
 }
 

@@ -2,18 +2,24 @@
 
 use candle_core::Tensor;
 use rayon::prelude::*;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use crate::batch::end_to_end;
-use crate::encoder::{Encoder, Keep};
+use crate::encoder::Encoder;
 use crate::head::Head;
+use crate::input::Input;
 use crate::kernels::dropout::Dropout;
 use crate::parameter::{Parameter, Weights, serialise};
+use crate::pooling::Pooled;
 use crate::tokenizer::Tokenizer;
-use crate::{Backend, Error, HeadShape, ModelFiles, Result, input};
+use crate::{Backend, Design, Error, HeadShape, ModelFiles, Result};
 
-/// The key of the head's shape in our section of `config.json`.
+/// The keys of the head's shape and of the design in our section of `config.json`.
 const HEAD: &str = "head";
+const DESIGN: &str = "design";
+/// This many windows are encoded and pooled together, which bounds the memory of their tokens.
+const WINDOWS_AT_ONCE: usize = 64;
 /// The head attends over at most this many sentences together, which keeps its cost linear.
 const HEAD_SENTENCES: usize = 2048;
 
@@ -28,32 +34,44 @@ pub struct Extractor {
     pub(crate) encoder: Encoder,
     pub(crate) head: Head,
     pub(crate) tokenizer: Tokenizer,
+    pub(crate) design: Design,
     /// The source's configuration and tokenizer, for `save`.
     config_json: Vec<u8>,
     tokenizer_json: Vec<u8>,
 }
 
 impl Extractor {
-    /// A pretrained encoder under a new, random head.
+    /// A pretrained encoder under a new head, in the paper's design.
     pub fn fresh(files: ModelFiles, head: HeadShape, seed: u64, backend: &Backend) -> Result<Self> {
-        Self::build(files, head, backend, |width, _| {
-            Head::fresh(head, width, seed, &backend.device)
+        Self::designed(files, head, Design::default(), seed, backend)
+    }
+
+    /// A pretrained encoder under a new head, in any design.
+    pub fn designed(
+        files: ModelFiles,
+        head: HeadShape,
+        design: Design,
+        seed: u64,
+        backend: &Backend,
+    ) -> Result<Self> {
+        Self::build(files, head, design, backend, |width, _| {
+            Head::fresh(head, design.pooling, width, seed, &backend.device)
         })
     }
 
     /// A model that `save` wrote.
     pub fn load(files: ModelFiles, backend: &Backend) -> Result<Self> {
-        let Some(head) = files.section(HEAD)? else {
+        let Some(head) = section(&files, HEAD)? else {
             return Err(Error::NotAnExtractor { model: files.name });
         };
-        let head = HeadShape::deserialize(head)
-            .map_err(|error| Error::unusable(&files.name, format!("config.json: {error}")))?;
-        Self::build(files, head, backend, |width, weights| Head::load(head, width, weights))
+        let design = section(&files, DESIGN)?.unwrap_or_default();
+        Self::build(files, head, design, backend, |width, weights| Head::load(head, width, weights))
     }
 
     fn build(
         files: ModelFiles,
         shape: HeadShape,
+        design: Design,
         backend: &Backend,
         head: impl FnOnce(usize, &Weights<'_>) -> Result<Head>,
     ) -> Result<Self> {
@@ -76,6 +94,7 @@ impl Extractor {
             encoder,
             head,
             tokenizer: tokenizer?,
+            design,
             config_json: files.config,
             tokenizer_json: files.tokenizer,
         })
@@ -93,7 +112,12 @@ impl Extractor {
             tokenizer: self.tokenizer_json.clone(),
             weights: serialise(tensors.concat())?,
         };
-        files.with_section(HEAD, serde_json::json!(self.head.shape))
+        match self.design.is_default() {
+            true => files.with_section(HEAD, json!(self.head.shape)),
+            false => files.with_whole_section(
+                json!({ "format": 2, HEAD: self.head.shape, DESIGN: self.design }),
+            ),
+        }
     }
 
     /// The logit of each sentence being in the summary, for documents of any length.
@@ -103,25 +127,32 @@ impl Extractor {
     pub fn logits(&self, documents: &[Document<'_>]) -> Result<Vec<Vec<f32>>> {
         let windows: Vec<_> = documents
             .par_iter()
-            .map(|document| input::windows(&self.tokenizer, *document))
+            .map(|document| self.input().windows(*document))
             .collect::<Result<_>>()?;
         let windows: Vec<_> = windows.iter().flatten().collect();
         if windows.is_empty() {
             return Ok(vec![Vec::new(); documents.len()]);
         }
-        let vectors = self.encoder.forward_all(&windows, Keep::Marks)?; // [sentences, width]
+        let pool = |windows| {
+            let encode = |keep| self.encoder.forward_all(windows, keep);
+            self.design.pooling.pool(windows, &self.head, encode)
+        };
+        let pooled: Vec<_> = windows.chunks(WINDOWS_AT_ONCE).map(pool).collect::<Result<_>>()?;
+        let pooled = Pooled::join(&pooled)?;
         let spans = end_to_end(documents.iter().map(|document| document.sentences.len()));
         let parts = spans.iter().flat_map(|span| {
             let part = |first: usize| (first, HEAD_SENTENCES.min(span.end - first));
             span.clone().step_by(HEAD_SENTENCES).map(part)
         });
-        let head = |(first, count)| {
-            self.head.forward(&vectors.narrow(0, first, count)?, &[count], Dropout::OFF)
-        };
+        let head = |(first, count)| pooled.logits(&self.head, first, &[count], Dropout::OFF);
         let parts: Vec<_> = parts.collect();
         let logits: Vec<_> = parts.into_par_iter().map(head).collect::<Result<_>>()?;
         let logits = Tensor::cat(&logits, 0)?.to_vec1()?;
         Ok(spans.into_iter().map(|span| logits[span].to_vec()).collect())
+    }
+
+    pub(crate) fn input(&self) -> Input<'_> {
+        Input { tokenizer: &self.tokenizer, layout: self.design.layout }
     }
 
     /// The word embeddings come first.
@@ -132,4 +163,9 @@ impl Extractor {
     pub(crate) fn parameters_mut(&mut self) -> impl Iterator<Item = &mut Parameter> {
         self.encoder.parameters_mut().chain(self.head.parameters_mut())
     }
+}
+
+fn section<T: DeserializeOwned>(files: &ModelFiles, key: &str) -> Result<Option<T>> {
+    let parsed = files.section(key)?.map(T::deserialize).transpose();
+    parsed.map_err(|error| Error::unusable(&files.name, format!("config.json: {error}")))
 }

@@ -1,4 +1,4 @@
-//! The extractor's head: from a document's `[CLS]` vectors to a logit for each sentence.
+//! The extractor's head: from a document's sentence vectors to a logit for each sentence.
 //!
 //! It sees one row a sentence, so plain candle ops are fast enough.
 
@@ -12,9 +12,12 @@ use crate::batch::Spans;
 use crate::kernels::dropout::Dropout;
 use crate::layer::Site;
 use crate::parameter::{Parameter, Weights};
-use crate::{Result, plain};
+use crate::{Pooling, Result, plain};
 
 const EPSILON: f32 = 1e-6;
+/// Under [`Pooling::Tokens`] every token starts with this logit, so that a sentence of 20 tokens
+/// starts near 0.
+const FIRST_TOKEN_LOGIT: f32 = -3.0;
 
 /// The transformer layers over sentences. With none, the head is just its linear unit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,20 +61,31 @@ impl Dense {
 enum Start {
     Xavier,
     Zero,
+    UnitWeight,
+    UnitBias,
     /// Gains of 1, then shifts of 0.
     Norm,
 }
 
 impl Head {
-    pub fn fresh(shape: HeadShape, width: usize, seed: u64, device: &Device) -> Result<Self> {
+    pub fn fresh(
+        shape: HeadShape,
+        pooling: Pooling,
+        width: usize,
+        seed: u64,
+        device: &Device,
+    ) -> Result<Self> {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         Self::build(shape, width, |name, dims, start| {
             let count: usize = dims.iter().product();
             let bound = (6.0 / dims.iter().sum::<usize>() as f32).sqrt();
-            let value = |index| match start {
-                Start::Xavier => random.random_range(-bound..bound),
-                Start::Zero => 0.0,
-                Start::Norm => f32::from(index < count / 2),
+            let value = |index| match (&start, pooling) {
+                // A random unit would push the encoder away from what it knows before it learns.
+                (Start::UnitWeight, Pooling::Tokens) => 0.0,
+                (Start::UnitBias, Pooling::Tokens) => FIRST_TOKEN_LOGIT,
+                (Start::Xavier | Start::UnitWeight, _) => random.random_range(-bound..bound),
+                (Start::Zero | Start::UnitBias, _) => 0.0,
+                (Start::Norm, _) => f32::from(index < count / 2),
             };
             Ok(Parameter::new(
                 name,
@@ -115,7 +129,10 @@ impl Head {
             shape,
             layers: (0..shape.layers).map(layer).collect::<Result<_>>()?,
             norm: (shape.layers > 0).then(|| norm("norm".to_owned())).transpose()?,
-            unit: dense("unit".to_owned(), 1, width)?,
+            unit: Dense([
+                get("unit.weight".to_owned(), &[1, width], Start::UnitWeight)?,
+                get("unit.bias".to_owned(), &[1], Start::UnitBias)?,
+            ]),
         })
     }
 
@@ -161,7 +178,12 @@ impl Head {
             }
             hidden = plain::norm(&hidden, &norm.values, EPSILON)?;
         }
-        Ok(self.unit.forward(&hidden)?.squeeze(1)?)
+        self.unit(&hidden)
+    }
+
+    /// The linear unit alone: `[rows, width]` to `[rows]`.
+    pub fn unit(&self, vectors: &Tensor) -> Result<Tensor> {
+        Ok(self.unit.forward(vectors)?.squeeze(1)?)
     }
 }
 

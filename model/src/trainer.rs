@@ -4,11 +4,11 @@ use candle_core::safetensors::SliceSafetensors;
 use candle_core::{Device, Tensor, Var};
 
 use crate::batch::Sequence;
-use crate::encoder::{Encoder, Keep};
+use crate::encoder::Encoder;
 use crate::kernels::dropout::Dropout;
 use crate::optimiser::Moments;
 use crate::parameter::{Parameter, serialise};
-use crate::{Document, Error, Extractor, Result, input};
+use crate::{Document, Error, Extractor, Result};
 
 /// About the most tokens that go forward and backward together. On a GPU, padding counts.
 const PASS_TOKENS: usize = 2048;
@@ -46,6 +46,7 @@ pub struct Trainer {
     /// One for each of `trained`.
     moments: Vec<Moments>,
     updates: u64,
+    head_rate_factor: f64,
 }
 
 impl Trainer {
@@ -57,7 +58,12 @@ impl Trainer {
             parameter.make_trainable(fused)?;
             moments.push(Moments::new(parameter, fused)?);
         }
-        Ok(Self { extractor, training, moments, updates: 0 })
+        Ok(Self { extractor, training, moments, updates: 0, head_rate_factor: 1.0 })
+    }
+
+    /// Trains the head at `factor` times the encoder's learning rate.
+    pub fn with_head_rate_factor(self, factor: f64) -> Self {
+        Self { head_rate_factor: factor, ..self }
     }
 
     pub fn extractor(&self) -> &Extractor {
@@ -72,7 +78,7 @@ impl Trainer {
     /// Cuts the document at 512 tokens. It has at least one sentence, and a label for each.
     pub fn example(&self, document: Document<'_>, labels: &[f32]) -> Result<Example> {
         assert!(!labels.is_empty() && labels.len() == document.sentences.len());
-        let sequence = input::cut(&self.extractor.tokenizer, document)?;
+        let sequence = self.extractor.input().cut(document)?;
         Ok(Example { labels: labels[..sequence.marks.len()].to_vec(), sequence })
     }
 
@@ -95,8 +101,12 @@ impl Trainer {
         if !loss.is_finite() {
             return Err(Error::Diverged { update });
         }
-        for (parameter, moments) in trained(&self.extractor).zip(&mut self.moments) {
-            moments.step(parameter, rate, update)?;
+        let first_of_head = self.moments.len() - self.extractor.head.parameters().count();
+        for (at, (parameter, moments)) in
+            trained(&self.extractor).zip(&mut self.moments).enumerate()
+        {
+            let factor = if at < first_of_head { 1.0 } else { self.head_rate_factor };
+            moments.step(parameter, rate * factor, update)?;
         }
         self.updates = update;
         let examples = || batches.iter().flat_map(AsRef::as_ref);
@@ -121,8 +131,10 @@ impl Trainer {
     pub(crate) fn loss(&self, batch: &[Example], dropout: Dropout) -> Result<Tensor> {
         let sequences: Vec<_> = batch.iter().map(|example| &example.sequence).collect();
         let sentences: Vec<_> = batch.iter().map(|example| example.labels.len()).collect();
-        let vectors = self.extractor.encoder.forward(&sequences, Keep::Marks, dropout.at(0))?;
-        let logits = self.extractor.head.forward(&vectors, &sentences, dropout.at(1))?;
+        let Extractor { encoder, head, design, .. } = &self.extractor;
+        let encode = |keep| encoder.forward(&sequences, keep, dropout.at(0));
+        let pooled = design.pooling.pool(&sequences, head, encode)?;
+        let logits = pooled.logits(head, 0, &sentences, dropout.at(1))?;
         let labels = batch.iter().flat_map(|example| example.labels.iter().copied());
         Ok(cross_entropy(&logits, &Tensor::from_iter(labels, logits.device())?)?)
     }

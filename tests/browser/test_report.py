@@ -9,15 +9,19 @@ import os
 import subprocess
 import tempfile
 import unittest
+from collections.abc import Callable
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Page, expect
 
 from browser import chromium
 
 WIDTHS = [360, 800, 1400]
+# A4 less its margins.
+PAPER_WIDTH = 700
 MARKUP = '</script><b id="injected">"&amp;'
 
 
@@ -32,9 +36,21 @@ def sql(query: str, *options: str) -> list[Any]:
     return [next(iter(row.values())) for row in rows]
 
 
+def sentences_of(article: str) -> list[str]:
+    return sql(f"SELECT text FROM eval_sentences WHERE article_id = '{article}' ORDER BY position")
+
+
 def report_of(*options: str) -> Path:
     [folder] = sql("SELECT folder FROM steps WHERE stage = 'report'", *options)
     return max(Path(folder).glob("files-*/report.html"), key=lambda path: path.stat().st_mtime)
+
+
+def boxes_of(page: Page, selector: str) -> list[Any]:
+    return list(
+        page.locator(selector).evaluate_all(
+            "all => all.map(it => ({text: it.textContent, ...it.getBoundingClientRect().toJSON()}))"
+        )
+    )
 
 
 class Report(unittest.TestCase):
@@ -51,11 +67,11 @@ class Report(unittest.TestCase):
         address = (report or report_of()).resolve().as_uri()
         page = self.browser.new_page(viewport={"width": width, "height": 900}, color_scheme=scheme)
         complaints: list[str] = []
-        requests: list[str] = []
+        requests: set[str] = set()
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(error.message))
-        page.on("request", lambda request: requests.append(request.url))
-        self.addCleanup(self.assertEqual, (complaints, requests), ([], [address]))
+        page.on("request", lambda request: requests.add(request.url))
+        self.addCleanup(self.assertEqual, (complaints, requests), ([], {address}))
         self.addCleanup(page.close)
         page.goto(address)
         return page
@@ -63,17 +79,48 @@ class Report(unittest.TestCase):
     def assert_fits(self, page: Page, width: int) -> None:
         self.assertEqual(page.evaluate("document.documentElement.scrollWidth"), width)
 
-    def test_only_tables_scroll_sideways_and_only_on_a_small_screen(self) -> None:
-        for width in WIDTHS:
+    def assert_apart(self, boxes: list[Any]) -> None:
+        for one, other in combinations(boxes, 2):
+            across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+            down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+            # A line of text is taller than its letters.
+            self.assertFalse(across > 1 and down > one["height"] / 4, (one, other))
+
+    def assert_shows(self, page: Page, article: str, aspect: str) -> None:
+        """In the menu, the buttons and the table alike."""
+        expect(page.locator("#article :checked")).to_contain_text(f"{article}: ")
+        expect(page.locator("#aspects [aria-pressed=true]")).to_have_text(aspect)
+        expect(page.locator("#sentences tbody .sentence")).to_have_text(sentences_of(article))
+
+    def test_no_table_is_cut_on_a_screen_or_in_print(self) -> None:
+        cut = """all => all.filter(it => it.scrollWidth > it.clientWidth + 1)
+            .map(it => it.closest('article, section').querySelector('h2, h3').textContent)"""
+        page = self.open(1280)
+        page.get_by_label("ablations", exact=True).check()
+        for width in [*WIDTHS, 390, 600, 1280, PAPER_WIDTH]:
             with self.subTest(width=width):
-                page = self.open(width)
+                page.set_viewport_size({"width": width, "height": 900})
+                page.emulate_media(media="print" if width == PAPER_WIDTH else "screen")
+                self.assertEqual(page.locator(".scroll, th, td").evaluate_all(cut), [])
                 self.assert_fits(page, width)
-                scrolling = page.locator(".scroll").evaluate_all(
-                    "all => all.filter(it => it.scrollWidth > it.clientWidth).map(it => it.ariaLabel)"
-                )
-                self.assertNotIn(None, scrolling, "the sentences must not scroll")
-                if width == max(WIDTHS):
-                    self.assertEqual(scrolling, [])
+
+    def test_a_phone_names_the_group_and_the_column_of_each_figure(self) -> None:
+        table = self.open(390).locator("#results table").first
+        row = table.locator("tbody tr").first
+        expect(row.locator(".group:visible")).to_have_text(["F1", "Keyword sensitivity"])
+        labels = row.locator("td:has(.value)").evaluate_all(
+            "all => all.map(it => JSON.parse(getComputedStyle(it, '::before').content))"
+        )
+        self.assertEqual(labels, table.locator("[scope=col]").all_text_contents()[1:])
+
+    def test_no_two_tags_overlap_on_a_phone(self) -> None:
+        page = self.open(390)
+        page.get_by_label("ablations", exact=True).check()
+        for index in range(page.locator("#article option").count()):
+            page.locator("#article").select_option(index=index)
+            tags = boxes_of(page, "#sentences .rank:visible")
+            self.assertGreater(len(tags), 20)
+            self.assert_apart(tags)
 
     def test_each_plot_shows_once_with_labels_that_can_be_read(self) -> None:
         for width in WIDTHS:
@@ -86,18 +133,12 @@ class Report(unittest.TestCase):
                     ("time", 1),
                 ]:
                     expect(page.locator(f"#{plot} svg:visible")).to_have_count(count)
-                boxes = page.locator("svg:visible text").evaluate_all(
-                    "all => all.map(it => ({text: it.textContent, ...it.getBoundingClientRect().toJSON()}))"
-                )
+                boxes = boxes_of(page, "svg:visible text")
                 for box in boxes:
                     self.assertTrue(
                         box["height"] >= 11 and 0 <= box["left"] < box["right"] <= width, box
                     )
-                for one, other in combinations(boxes, 2):
-                    across = min(one["right"], other["right"]) - max(one["left"], other["left"])
-                    down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
-                    # A line of text is taller than its letters.
-                    self.assertFalse(across > 1 and down > one["height"] / 4, (one, other))
+                self.assert_apart(boxes)
 
     def test_it_follows_the_colour_scheme(self) -> None:
         lightness = """() => ['backgroundColor', 'color'].map(
@@ -123,10 +164,7 @@ class Report(unittest.TestCase):
             page.get_by_label("Search").fill(article)
             expect(page.locator("#place")).to_contain_text(f"1 of 1: {article}")
             rows = page.locator("#sentences tbody tr")
-            texts = sql(
-                f"SELECT text FROM eval_sentences WHERE article_id = '{article}' ORDER BY position"
-            )
-            self.assertEqual(rows.locator(".sentence").all_text_contents(), texts)
+            self.assertEqual(rows.locator(".sentence").all_text_contents(), sentences_of(article))
             aspects = page.locator("#aspects button").all_inner_texts()
             self.assertEqual(len(aspects), 2)
             for aspect in aspects:
@@ -172,6 +210,75 @@ class Report(unittest.TestCase):
         expect(place).to_have_text("No article matches.")
         expect(page.locator("#sentences tr")).to_have_count(0)
 
+    def test_search_matches_all_its_words_in_any_order(self) -> None:
+        page = self.open(1400)
+        [article] = sql("SELECT max(article_id) FROM annotations")
+        first, *_, last = sentences_of(article)
+        search, listed = page.get_by_label("Search"), page.locator("#article option")
+        search.fill(f" {last.upper()}  {' '.join(reversed(first.split()))} ")
+        expect(listed).to_have_text([f"{article}: {first[:80]}"])
+        search.fill(f"{first} xyzzy")
+        expect(listed).to_have_count(0)
+
+    def test_back_forward_and_reload_show_the_article_that_was_chosen(self) -> None:
+        page = self.open(1400)
+        ids = [it.split(": ")[0] for it in page.locator("#article option").all_text_contents()]
+        buttons = page.locator("#aspects button")
+        steps: list[Callable[[], object]] = [
+            lambda: None,
+            lambda: page.locator("#article").select_option(index=1),
+            buttons.last.click,
+            page.locator("nav a").first.click,
+            lambda: page.get_by_label("Search").press_sequentially(ids[-1]),
+        ]
+        visits = []
+        for step, article in zip(steps, [ids[0], ids[1], ids[1], ids[1], ids[-1]], strict=True):
+            step()
+            visits.append((article, page.inner_text("#aspects [aria-pressed=true]")))
+        page.goto("about:blank")
+        for visit in reversed(visits):
+            page.go_back()
+            self.assert_shows(page, *visit)
+        for visit in visits[1:]:
+            page.go_forward()
+            self.assert_shows(page, *visit)
+            page.reload()
+            self.assert_shows(page, *visit)
+
+    def test_an_address_leads_to_its_article_and_aspect(self) -> None:
+        [article] = sql("SELECT max(article_id) FROM annotations")
+        [aspect] = sql(f"SELECT max(aspect) FROM annotations WHERE article_id = '{article}'")
+        page = self.open(390)
+        report = page.url
+        address = f"{report}#{urlencode({'article': article, 'aspect': aspect})}"
+        page.get_by_label("Search").fill(article)
+        page.get_by_role("button", name=aspect, exact=True).click()
+        self.assertEqual(page.url, address)
+        page.get_by_label("Search").fill("xyzzy")
+        # It is pasted first over a search that hides the article, and then in an empty tab.
+        for before in [f"{report}#results", "about:blank"]:
+            page.goto(before)
+            page.goto(address)
+            self.assert_shows(page, article, aspect)
+            expect(page.locator("#article")).to_be_in_viewport()
+        page.goto(f"{report}#article=100%")
+        expect(page.locator("#place")).to_contain_text("This page has no article 100%.")
+
+    def test_an_articles_f1_is_rounded_once(self) -> None:
+        page = self.open(1400)
+        page.get_by_label("ablations", exact=True).check()
+        # Rounded to tenths first, these would reach a half and then go up.
+        cases = sql(
+            "SELECT [article_id, aspect, system, floor(f1)::INT::TEXT] FROM scores "
+            "WHERE aspect = keyword_aspect AND f1 - floor(f1) BETWEEN 0.451 AND 0.499 "
+            "ORDER BY article_id, aspect, system LIMIT 5"
+        )
+        self.assertTrue(cases, "the store has no F1 that tells the two apart")
+        for article, aspect, system, f1 in cases:
+            page.get_by_label("Search").fill(article)
+            page.get_by_role("button", name=aspect, exact=True).click()
+            expect(page.locator(f"#sentences tfoot [data-system='{system}']")).to_have_text(f1)
+
     def test_a_users_names_and_text_stay_text(self) -> None:
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         sentences = [f"{MARKUP} costs $5 (or more).", "x" * 300, "Third.", "Fourth."]
@@ -192,7 +299,8 @@ class Report(unittest.TestCase):
         page = self.open(360, report_of(*store))
         self.assert_fits(page, 360)
         expect(page.locator("#injected")).to_have_count(0)
-        expect(page.get_by_role("columnheader", name=MARKUP).first).to_be_visible()
+        expect(page.locator("#results [scope=col]", has_text=MARKUP).first).to_have_text(MARKUP)
+        expect(page.locator("#results [data-label]").first).to_have_attribute("data-label", MARKUP)
         expect(page.locator("#sentences tbody .sentence")).to_have_text(sentences)
         expect(page.locator("#sentences mark")).to_have_text([MARKUP, "$5 (or"])
         expect(page.locator("#written dd")).to_have_text(MARKUP)

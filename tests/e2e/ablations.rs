@@ -1,6 +1,7 @@
 //! Ablations and seeds, as steps of one run.
 
 use crate::scratch::{Scratch, assert_has};
+use crate::stored::model_folder;
 
 fn upstream<'a>(steps: &[&'a str]) -> Vec<&'a str> {
     let stages = ["keywords/", "samples/", "oracle/", "train/"];
@@ -100,4 +101,26 @@ fn an_ablation_inherits_from_a_line_of_baselines() {
     );
     let examples = "SELECT count(*), min(cardinality(keywords)) > 0 FROM examples";
     assert_eq!(scratch.lines(examples), ["15,true"]);
+}
+
+#[test]
+fn each_setting_of_the_recipe_changes_the_model_and_a_saved_one_keeps_its_design() {
+    let scratch = Scratch::new();
+    let changes =
+        ["layout=pair", "pooling=tokens", "batch_by_article=true", "head_rate_factor=10.0"];
+    let names = [0, 1, 2, 3].map(|at| format!("aosumm-x{at}"));
+    let set =
+        names.iter().zip(changes).map(|(name, it)| format!("--set ablations.{name}.train.{it} "));
+    scratch.tiny(&format!(
+        "--precision f32 --systems aosumm,{} {}",
+        names.join(","),
+        String::from_iter(set)
+    ));
+    let sums = "SELECT count(DISTINCT total) FROM (SELECT sum(score) AS total FROM predictions GROUP BY system)";
+    assert_eq!(scratch.number(sums), 5.0);
+    let config = |system| {
+        std::fs::read_to_string(model_folder(&scratch, system).join("config.json")).unwrap()
+    };
+    assert_has(&config("aosumm"), &["\"format\": 1"]);
+    assert_has(&config("aosumm-x0"), &["\"format\": 2", "\"layout\": \"pair\""]);
 }

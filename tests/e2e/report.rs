@@ -106,3 +106,74 @@ fn one_article_with_one_aspect_has_a_report_in_which_names_stay_text() {
     assert_has(&markdown, &[r"| F1: \<b\>a\|b\</b\> |", "no article is rated for two aspects"]);
     assert!(html.contains("&lt;b&gt;a|b") && !html.contains("<b>a|b"));
 }
+
+#[test]
+fn the_conclusion_tests_the_best_system_and_each_verdict_names_who_is_ahead() {
+    let scratch = Scratch::new();
+    write_data(&scratch);
+    scratch.ok("run --profile news.toml --data data --systems lead3,keyword,aosumm,max");
+    let ranking = scratch.lines(
+        "SELECT system FROM metrics WHERE subset = 'all' AND aspect = 'mean' AND metric = 'f1'
+         AND system <> 'max' ORDER BY value DESC",
+    );
+    let markdown = report(&scratch, "report.md");
+    let best = format!(
+        "- {} has the highest F1, {}",
+        ranking[0],
+        cell(&scratch, &ranking[0], "mean", "f1")
+    );
+    let top = markdown.split("## Results").next().unwrap().replace('\\', "");
+    assert_has(&top, &[&best, &format!("the runner-up, {}", ranking[1]), "its keywords", "claims"]);
+    assert_has(part(&markdown, "Systems"), &["| lead3 | The first sentences"]);
+    assert_has(part(&markdown, "Aspects"), &["| geo | region, ", "Where the earthquake struck"]);
+
+    let decided = scratch.lines(
+        "SELECT '| ' || baseline || ' | ' || CASE WHEN ci_low > 0 THEN system ELSE baseline END || ' ahead'
+         FROM differences WHERE subset = 'all' AND aspect = 'mean' AND metric = 'f1'
+         AND system = 'aosumm' AND baseline <> 'max' AND (ci_low > 0 OR ci_high < 0)",
+    );
+    assert!(!decided.is_empty());
+    assert_has(
+        part(&markdown, "aosumm against"),
+        &Vec::from_iter(decided.iter().map(String::as_str)),
+    );
+}
+
+#[test]
+fn a_system_that_covers_one_aspect_is_never_ranked() {
+    let scratch = Scratch::new();
+    scratch.tiny("--systems max");
+    let perfect = scratch.rows(
+        "SELECT article_id, aspect, array_agg(position) AS selected FROM predictions
+         WHERE selected AND aspect = 'geo' GROUP BY 1, 2",
+    );
+    scratch.write("geo.json", json!(perfect).to_string());
+    let finished = scratch.tiny("--systems lead3,keyword,part --set outside.part=geo.json");
+    assert_has(&finished.stdout, &["part is not ranked, since it covers 6 of the 24 pairs"]);
+    let markdown = report(&scratch, "report.md");
+    let rows = markdown
+        .lines()
+        .filter(|line| line.starts_with("| part (outside system, part of the data)"));
+    assert!(rows.clone().count() > 2 && rows.clone().all(|row| !row.contains("**")), "{markdown}");
+    for wrong in ["part has the highest", "part against", "rejects"] {
+        assert!(!markdown.contains(wrong), "{wrong} in {markdown}");
+    }
+    assert_eq!(scratch.ok("sql \"SELECT * FROM metrics\"").stderr, "");
+    assert_has(&scratch.ok("sql \"SELECT * FROM labels\"").stderr, &["labels is empty"]);
+    scratch.tiny("--systems part --set outside.part=geo.json");
+    assert_eq!(scratch.lines("SELECT DISTINCT system FROM metrics"), ["part"]);
+}
+
+#[test]
+fn a_sentence_with_no_vote_is_in_no_reference() {
+    let scratch = Scratch::new();
+    let sentences = ["Apples grow.", "Bananas are yellow.", "Cherries ripen.", "It was fined."];
+    let rated = json!({ "id": "a", "sentences": sentences, "ratings": { "pen": [[0, 0, 0, 3]] } });
+    scratch.write("rated.jsonl", rated.to_string());
+    scratch.write("perfect.jsonl", json!({ "id": "a", "selected": [3] }).to_string());
+    scratch.tiny("--systems lead3,max --set ingest.evaluation=rated.jsonl --set outside.perfect=perfect.jsonl");
+    assert_eq!(
+        scratch.lines("SELECT system, f1, rouge1 FROM scores ORDER BY 1"),
+        ["lead3,0.0,0.0", "max,100.0,100.0", "perfect,100.0,100.0"]
+    );
+}

@@ -107,6 +107,12 @@ pub fn counts(kept_ratings: &[Vec<u8>], selected: &[usize]) -> Counts {
     }
 }
 
+/// The first `count` of [`max_ranking`], without any sentence that has no vote.
+pub fn most_voted(kept_ratings: &[Vec<u8>], count: usize) -> Vec<usize> {
+    let (votes, ranking) = (tally(kept_ratings), max_ranking(kept_ratings));
+    ranking.into_iter().filter(|position| votes[*position] > 0).take(count).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

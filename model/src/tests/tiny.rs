@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
 use crate::parameter::serialise;
-use crate::{Backend, Config, Extractor, HeadShape, ModelFiles};
+use crate::{Backend, Config, Design, Extractor, HeadShape, Layout, ModelFiles, Pooling};
 
 pub const FAMILIES: [&str; 4] = ["bert", "albert", "distilbert", "roberta"];
 pub const HEAD: HeadShape = HeadShape { layers: 2, heads: 4, feed_forward: 20 };
@@ -63,6 +63,20 @@ pub fn files(family: &str) -> ModelFiles {
         tokenizer: tokenizer.to_string().into_bytes(),
         weights: serialise(parts.into_iter().map(tensor).collect()).unwrap(),
     }
+}
+
+pub const DESIGNS: [Design; 4] = [
+    Design { layout: Layout::Markers, pooling: Pooling::First },
+    Design { layout: Layout::Markers, pooling: Pooling::Tokens },
+    Design { layout: Layout::Pair, pooling: Pooling::First },
+    Design { layout: Layout::Pair, pooling: Pooling::Tokens },
+];
+
+/// Its head is random in every design, so that gradients reach the encoder from the first update.
+pub fn designed(family: &str, design: Design, backend: &Backend) -> Extractor {
+    let mut extractor = extractor(family, backend);
+    extractor.design = design;
+    extractor
 }
 
 pub fn extractor(family: &str, backend: &Backend) -> Extractor {

@@ -88,8 +88,10 @@ fn every_fused_gradient_equals_the_plain_one() {
 
 #[test]
 fn every_gradient_agrees_with_finite_differences() {
-    for family in ["bert", "albert"] {
-        let trainer = trainer(family, &Backend::cpu(Precision::F32));
+    for (family, design) in [("bert", 0), ("albert", 0), ("bert", 3)] {
+        let extractor =
+            tiny::designed(family, tiny::DESIGNS[design], &Backend::cpu(Precision::F32));
+        let trainer = Trainer::new(extractor, TRAINING).unwrap();
         let (batch, dropout) = (batch(&trainer, 0), Dropout::new(0.1, 2));
         trainer.backward(&batch, dropout).unwrap();
         for parameter in
@@ -195,4 +197,22 @@ fn the_loss_and_its_gradient_hold_at_any_logit() {
         .unwrap();
     assert!((loss.to_scalar::<f32>().unwrap() - (400.0 + 2f32.ln())).abs() < 1e-3);
     assert_eq!(values(loss.backward().unwrap().get(&logits).unwrap()), [-1.0, -0.5, 0.0, 1.0]);
+}
+
+#[test]
+fn the_heads_rate_factor_scales_its_step_and_not_the_encoders() {
+    let steps = |factor| {
+        let mut trainer =
+            trainer("bert", &Backend::cpu(Precision::F32)).with_head_rate_factor(factor);
+        let weights = |trainer: &Trainer| {
+            let extractor = trainer.extractor();
+            let ends = [extractor.encoder.parameters().last(), extractor.head.parameters().last()];
+            ends.map(|parameter| values(&parameter.unwrap().values)[0])
+        };
+        let before = weights(&trainer);
+        train_to(&mut trainer, 1);
+        [0, 1].map(|at| weights(&trainer)[at] - before[at])
+    };
+    let ([encoder, head], [same, larger]) = (steps(1.0), steps(10.0));
+    assert!(encoder == same && encoder != 0.0 && (larger / head - 10.0).abs() < 0.01);
 }

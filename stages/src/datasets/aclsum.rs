@@ -138,6 +138,7 @@ fn table(results: &Results) -> Result<Option<Table>> {
         ),
         groups: vec![(format!("Precision at {}", results.setting.sentences), aspects.len() + 1)],
         rows: scores::rows(results, &results.frame_of(ACLSUM, Subset::Test)?, &systems, &columns)?,
+        notes: scores::partial(results, ACLSUM, &systems),
         ..table
     }))
 }

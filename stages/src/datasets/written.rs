@@ -112,6 +112,7 @@ fn tables(results: &Results) -> Result<Vec<Table>> {
         lede: format!(
             "The mean over aspects, on {documents}. Each is scored against its summaries joined."
         ),
+        notes: scores::partial(results, WRITTEN, &results.systems(WRITTEN)),
         ..scores::mean_rouge(results, "Against written summaries", WRITTEN)?
     }])
 }

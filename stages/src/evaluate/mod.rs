@@ -19,7 +19,7 @@ use serde::Serialize;
 use crate::evaluate::metrics::{Name, Panel, Statistic};
 use crate::shared::eval_set::{EvalArticle, Gold};
 
-/// ROUGE's reference is this many of the sentences with most votes.
+/// ROUGE's reference is at most this many of the sentences with most votes.
 const REFERENCE_SENTENCES: usize = 3;
 
 #[derive(Serialize)]
@@ -35,7 +35,7 @@ pub(crate) struct Evaluate {
 type Selections<'a> = HashMap<(&'a str, &'a str, Option<u64>, &'a str, &'a str), Vec<usize>>;
 
 impl Global for Evaluate {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn run(&self, inputs: &Inputs, output: &mut Output) -> Result<()> {
         let articles = self.gold.articles(inputs)?;
@@ -118,8 +118,7 @@ fn against_votes(
         |aspect: &str| selections.get(&(dataset, system, *seed, article_id, aspect)).cloned();
     let selected = for_aspect(&summary.aspect);
     let score = |(aspect, ratings): (&String, &Vec<Vec<u8>>)| {
-        let reference =
-            article.text_of(votes::max_ranking(ratings).iter().take(REFERENCE_SENTENCES));
+        let reference = article.text_of(votes::most_voted(ratings, REFERENCE_SENTENCES).iter());
         let counts = selected.as_ref().map(|selected| votes::counts(ratings, selected));
         Score {
             correct: counts.map(|counts| counts.correct),

@@ -83,7 +83,7 @@ pub(super) fn json(results: &Results, inputs: &Inputs) -> Result<String> {
                 let case = [*system, id, name];
                 match selections.get(&case) {
                     Some((_, selected)) => {
-                        let f1 = (1000.0 * votes::counts(ratings, selected).f1()).round() / 10.0;
+                        let f1 = 100.0 * votes::counts(ratings, selected).f1();
                         Some(Output::Selected { selected, f1 })
                     }
                     None => texts.get(&case).map(|text| Output::Written { text }),

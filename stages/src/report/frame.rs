@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use crate::evaluate::metrics::MEAN;
 use crate::shared::names::MetricName;
+use crate::systems::MAX;
 
 #[derive(Deserialize)]
 pub(crate) struct Published {
@@ -39,6 +40,8 @@ pub(crate) struct Figure {
 
 /// The figures of one subset of one data set.
 pub(crate) struct Frame {
+    /// The systems that left out some of its articles or aspects, which are ranked nowhere.
+    pub partial: Vec<String>,
     ours: DataFrame,
     published: DataFrame,
     /// The paper seldom gives a mean, so it is taken over the paper's aspects.
@@ -72,7 +75,11 @@ impl Frame {
             "low" => field!(ours, ci_low),
             "high" => field!(ours, ci_high),
         )?;
-        Ok(Self { ours, published, published_means })
+        Ok(Self { partial: Vec::new(), ours, published, published_means })
+    }
+
+    pub fn is_ranked(&self, system: &str) -> bool {
+        system != MAX && self.partial.iter().all(|partial| partial != system)
     }
 
     /// A row for each system and column, in that order, with all that is known of it.

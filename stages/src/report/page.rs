@@ -12,6 +12,8 @@ pub(crate) struct Page {
     pub title: String,
     pub lede: String,
     pub warning: Option<&'static str>,
+    /// What the run shows, a sentence or two to an item.
+    pub conclusion: Vec<String>,
     pub has_published: bool,
     pub resamples: usize,
     pub sections: Vec<Section>,

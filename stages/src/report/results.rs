@@ -1,19 +1,20 @@
 //! The run's results as the report reads them, and the questions that every section asks of them.
 
-use std::collections::BTreeSet;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use aspectnews_pipeline::{Inputs, StepTime};
 use aspectnews_schemas::*;
 
 use super::Setting;
-use super::frame::{self, Frame, Published};
+use super::frame::{self, Figure, Frame, Published};
 use crate::datasets::DataSet;
 use crate::evaluate::metrics::MEAN;
 use crate::profile::{ASPECTNEWS, DEMO};
 use crate::shared::eval_set::{self, EvalArticle};
 use crate::shared::names::MetricName::{self, *};
-use crate::shared::names::Subset;
+use crate::shared::names::{Stage, Subset};
 use crate::systems::ctrlsum::BART;
 use crate::systems::{CTRLSUM, MAX, System};
 
@@ -31,11 +32,14 @@ pub(crate) struct Results<'a> {
     pub retrieval: Vec<Retrieval>,
     pub train_log: Vec<TrainLog>,
     pub times: Vec<StepTime>,
+    /// Those that `aosumm` trains on.
     pub corpus_articles: u64,
     pub section_articles: u64,
     pub published: Vec<Published>,
     /// What was asked for and has no results, each with the reason.
     pub failed: Vec<(String, String)>,
+    /// Those of `predict`.
+    pub rejects: Vec<Reject>,
     metrics: Vec<Metric>,
     differences: Vec<Difference>,
 }
@@ -46,15 +50,15 @@ impl<'a> Results<'a> {
         let mut metrics = inputs.all::<Metric>()?;
         metrics.extend(annotation_stats.iter().cloned().map(as_metric));
         let published = frame::published()?;
+        let mut rejects = inputs.all::<Reject>()?;
         let mut failed = setting.not_run.clone();
-        for reject in inputs.all::<Reject>()? {
-            if reject.reason == Reject::NOT_RUN {
-                failed.push((reject.article_id, reject.detail.unwrap_or_default()));
-            }
+        for reject in rejects.iter().filter(|reject| reject.reason == Reject::NOT_RUN) {
+            failed.push((reject.article_id.clone(), reject.detail.clone().unwrap_or_default()));
         }
+        rejects.retain(|reject| reject.stage == Stage::Predict);
         let mut results = Self {
             setting,
-            frame: frame_of(&metrics, &published, &setting.dataset, Subset::All)?,
+            frame: Frame::new(&[], &[])?,
             articles: eval_set::rated_articles(inputs)?,
             annotation_stats,
             phrases: inputs.all()?,
@@ -65,14 +69,17 @@ impl<'a> Results<'a> {
             section_articles: 0,
             published,
             failed,
+            rejects,
             metrics,
             differences: inputs.all()?,
         };
+        results.frame = results.frame_of(&setting.dataset, Subset::All)?;
         if setting.has_retrieval {
             results.retrieval = inputs.all()?;
         }
-        if setting.training.is_some() {
-            results.corpus_articles = inputs.shard_rows::<CorpusArticle>()?.iter().sum();
+        if let Some(training) = &setting.training {
+            let corpus: u64 = inputs.shard_rows::<CorpusArticle>()?.iter().sum();
+            results.corpus_articles = corpus.min(training.max_articles.or_max() as u64);
             results.train_log = inputs.beside_files()?;
             // Any other loss is of another kind, and nothing that is said of fine-tuning holds for it.
             results
@@ -104,7 +111,52 @@ impl<'a> Results<'a> {
     }
 
     pub fn frame_of(&self, dataset: &str, subset: Subset) -> Result<Frame> {
-        frame_of(&self.metrics, &self.published, dataset, subset)
+        let ours = self.metrics.iter().filter(|it| it.dataset == dataset && it.subset == subset);
+        let published =
+            self.published.iter().filter(|it| it.dataset == dataset && subset == Subset::All);
+        let mut frame = Frame::new(&Vec::from_iter(ours), &Vec::from_iter(published))?;
+        let (by_system, all) = self.cases(dataset, subset);
+        frame
+            .partial
+            .extend(by_system.into_iter().filter(|it| it.1 < all).map(|it| it.0.to_owned()));
+        Ok(frame)
+    }
+
+    /// How many pairs of article and aspect each system summarized, and how many there are.
+    pub fn cases(&self, dataset: &str, subset: Subset) -> (BTreeMap<&str, u32>, u32) {
+        let mut by_system = BTreeMap::new();
+        for it in self.metrics.iter().filter(|it| it.dataset == dataset && it.subset == subset) {
+            if it.metric == RougeL && it.aspect != MEAN {
+                *by_system.entry(it.system.as_str()).or_default() += it.articles;
+            }
+        }
+        let rated = self
+            .articles
+            .iter()
+            .filter(|it| it.dataset == dataset && (subset == Subset::All || it.subset == subset));
+        let rated = rated.map(|article| article.ratings.len() as u32).sum();
+        let all = by_system.values().copied().fold(rated, u32::max);
+        (by_system, all)
+    }
+
+    /// The systems that can be ranked on the rated set, each with its F1, best first.
+    pub fn ranking(&self) -> Result<Vec<(&str, Figure)>> {
+        let mut systems = self.systems(self.dataset());
+        systems.retain(|it| self.frame.is_ranked(it) && !self.is_ablation(it));
+        let f1s = self.frame.grid(&systems, &[(MEAN, F1)])?.concat();
+        let mut ranking: Vec<_> =
+            systems.into_iter().zip(f1s).filter(|(_, f1)| f1.ours.is_some()).collect();
+        ranking.sort_by(|a, b| b.1.ours.partial_cmp(&a.1.ours).unwrap_or(Ordering::Equal));
+        Ok(ranking)
+    }
+
+    /// The end of a sentence on what `system` left out, where `rejects` has rows about that.
+    pub fn see_rejects(&self, system: &str) -> &'static str {
+        let is_about = |reject: &Reject| {
+            let named = reject.detail.as_ref().and_then(|detail| detail.split(' ').next());
+            reject.article_id == system || named == Some(system)
+        };
+        if self.rejects.iter().any(is_about) { "; the table `rejects` says why" } else { "" }
     }
 
     /// The paper's aspects in its order, and any others with those of their domain.
@@ -227,22 +279,11 @@ impl<'a> Results<'a> {
                 .chain(&self.setting.outside)
                 .any(|it| it == system) =>
             {
-                "it summarized no article of this set; the table `rejects` says why".to_owned()
+                format!("it summarized no article of this set{}", self.see_rejects(system))
             }
             None => "it is not among the run's systems".to_owned(),
         }
     }
-}
-
-fn frame_of(
-    metrics: &[Metric],
-    published: &[Published],
-    dataset: &str,
-    subset: Subset,
-) -> Result<Frame> {
-    let ours = metrics.iter().filter(|it| it.dataset == dataset && it.subset == subset);
-    let published = published.iter().filter(|it| it.dataset == dataset && subset == Subset::All);
-    Frame::new(&ours.collect::<Vec<_>>(), &published.collect::<Vec<_>>())
 }
 
 fn as_metric(stat: AnnotationStat) -> Metric {

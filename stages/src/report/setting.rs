@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use aspectnews_model::Design;
 use serde::Serialize;
 
 use crate::Profile;
@@ -20,6 +21,8 @@ pub(crate) struct Setting {
     pub ablations: BTreeMap<String, Ablation>,
     pub benchmarks: Vec<Benchmark>,
     pub keywords: BTreeMap<String, Vec<String>>,
+    /// By aspect.
+    pub descriptions: BTreeMap<String, String>,
     pub sentences: usize,
     pub resamples: usize,
     pub corpus: &'static str,
@@ -47,6 +50,8 @@ pub(crate) struct Ablation {
 #[derive(Serialize)]
 pub(crate) struct Training {
     pub model: String,
+    pub design: Design,
+    pub max_articles: Limit,
     pub head_layers: usize,
     pub epochs: Limit,
     pub updates: Limit,
@@ -74,6 +79,9 @@ impl Setting {
             systems,
             benchmarks: profile.benchmarks.clone(),
             keywords: (MAIN.keywords)(profile),
+            descriptions: (profile.aspects.iter())
+                .map(|(name, it)| (name.clone(), it.description.clone()))
+                .collect(),
             sentences: profile.predict.sentences,
             resamples: profile.evaluate.resamples,
             corpus: match profile.ingest.corpus.as_str() {
@@ -103,6 +111,8 @@ impl Training {
     pub fn new(profile: &Profile) -> Self {
         Self {
             model: short(&profile.train.model),
+            design: Design::new(profile.train.layout, profile.train.pooling),
+            max_articles: profile.samples.max_articles,
             head_layers: profile.train.head.layers,
             epochs: profile.train.epochs,
             updates: profile.train.updates,

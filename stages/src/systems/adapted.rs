@@ -12,10 +12,12 @@ use super::System;
 use crate::predict::{NotRun, Predict, Ranker};
 use crate::shared::names::Subset;
 
+const ABOUT: &str = "aosumm-plus, fitted to each aspect's votes on the tuning articles.";
+
 pub(super) const SYSTEM: System = System {
     learns_from: Some(Subset::Tuning),
     note: Some("with labels"),
-    ..System::new("adapted", |task| task.ranked_by(json!({ "adapted": task.compute }), load))
+    ..System::new("adapted", ABOUT, |task| task.ranked_by(json!({ "adapted": task.compute }), load))
 };
 
 /// Every aspect is adapted or none, since a mean over some could not be compared with another system's.

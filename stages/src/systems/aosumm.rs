@@ -15,8 +15,10 @@ pub(super) const TRAINING: Training = Training {
     fine_tunes: true,
 };
 
+const ABOUT: &str = "The paper's model. It reads keywords and article together, and is trained on labels made from highlights.";
+
 pub(super) const SYSTEM: System = System {
     passes: |aspects, _| aspects,
     training: Some(TRAINING),
-    ..System::new("aosumm", |task| task.scored_by_trained_model())
+    ..System::new("aosumm", ABOUT, |task| task.scored_by_trained_model())
 };

@@ -5,6 +5,9 @@ use crate::Profile;
 use crate::profile::OracleMethod;
 use crate::samples::GENERIC;
 
+const ABOUT: &str =
+    "A weighted sum of nearness to the keywords, learned salience and a few other signals.";
+
 pub(super) const SYSTEM: System = System {
     training: Some(Training {
         settings,
@@ -12,6 +15,7 @@ pub(super) const SYSTEM: System = System {
         fine_tunes: false,
         ..aosumm::TRAINING
     }),
+    is_tuned: true,
     adapted: Some(&adapted::SYSTEM),
     caveat: Some(|results| {
         format!(
@@ -20,7 +24,7 @@ pub(super) const SYSTEM: System = System {
             results.setting.plus_model
         )
     }),
-    ..System::new("aosumm-plus", aosumm::SYSTEM.predict)
+    ..System::new("aosumm-plus", ABOUT, aosumm::SYSTEM.predict)
 };
 
 /// It goes through the same stages as the others, with these changes.

@@ -11,6 +11,7 @@ const SMOKE_TEST_ARTICLES: u64 = 1000;
 
 pub(super) const SYSTEM: System = System {
     name: "bert-fk",
+    about: "Trained on mixtures of articles, with the name of a news section as the keyword.",
     training: Some(Training {
         texts: Texts::Mixtures,
         samples: |_| vec![SECTION],

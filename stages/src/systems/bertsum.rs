@@ -3,8 +3,10 @@
 use super::{System, Training, aosumm};
 use crate::samples::GENERIC;
 
+const ABOUT: &str = "Trained as aosumm is, but never given keywords.";
+
 pub(super) const SYSTEM: System = System {
     takes_keywords: false,
     training: Some(Training { samples: |_| vec![GENERIC], ..aosumm::TRAINING }),
-    ..System::new("bertsum", aosumm::SYSTEM.predict)
+    ..System::new("bertsum", ABOUT, aosumm::SYSTEM.predict)
 };

@@ -16,18 +16,20 @@ use crate::shared::eval_set::{self, EvalArticle, Gold};
 
 const CHECKPOINT: &str = "hyunwoongko/ctrlsum-cnndm";
 
+const ABOUT: &str = "A BART that writes a summary of its own, prompted with the keywords.";
+
 pub(super) const SYSTEM: System = System {
     model: |profile| Some(Need::Generator(profile.ctrlsum.model.clone())),
     passes: |_, _| 0,
     stand_in: |profile| (!profile.ctrlsum.is_checkpoint()).then_some(&BART),
-    ..System::new("ctrlsum", predict)
+    ..System::new("ctrlsum", ABOUT, predict)
 };
 
 /// Any BART runs, but only one is CTRLsum.
 pub(crate) const BART: System = System {
     note: Some("not CTRLsum"),
     caveat: Some(|results| format!("bart is {}, not CTRLsum.", results.setting.bart_model)),
-    ..System::new("bart", predict)
+    ..System::new("bart", "Another BART, prompted as ctrlsum is.", predict)
 };
 
 impl Ctrlsum {

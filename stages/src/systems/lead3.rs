@@ -4,7 +4,9 @@ use aspectnews_summarize::Model;
 
 use super::System;
 
+const ABOUT: &str = "The first sentences of the article.";
+
 pub(super) const SYSTEM: System = System {
     takes_keywords: false,
-    ..System::new("lead3", |task| task.scored_by("lead", |_, _| Ok(Model::Lead)))
+    ..System::new("lead3", ABOUT, |task| task.scored_by("lead", |_, _| Ok(Model::Lead)))
 };

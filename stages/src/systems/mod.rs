@@ -38,6 +38,8 @@ pub(crate) const ABLATION: &str = "aosumm-";
 
 pub(crate) struct System {
     pub name: &'static str,
+    /// What it is, for a reader of the report.
+    pub about: &'static str,
     /// Makes the step that summarizes one evaluation set.
     pub predict: fn(&Task<'_>) -> Step,
     pub takes_keywords: bool,
@@ -54,6 +56,8 @@ pub(crate) struct System {
     pub adapted: Option<&'static System>,
     /// The system that it is reported as, where its settings make it another.
     pub stand_in: fn(&Profile) -> Option<&'static System>,
+    /// Whether its weights were chosen on ASPECTNEWS's tuning articles.
+    pub is_tuned: bool,
     /// A few words beside its name in the report's tables.
     pub note: Option<&'static str>,
     /// A sentence beneath those tables.
@@ -73,9 +77,10 @@ pub(crate) struct Training {
 
 impl System {
     /// A system that takes keywords, and needs no model and no training.
-    const fn new(name: &'static str, predict: fn(&Task<'_>) -> Step) -> Self {
+    const fn new(name: &'static str, about: &'static str, predict: fn(&Task<'_>) -> Step) -> Self {
         Self {
             name,
+            about,
             predict,
             takes_keywords: true,
             needs_main_set: false,
@@ -85,6 +90,7 @@ impl System {
             learns_from: None,
             adapted: None,
             stand_in: |_| None,
+            is_tuned: false,
             note: None,
             caveat: None,
         }

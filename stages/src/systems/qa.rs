@@ -11,10 +11,12 @@ use super::System;
 use crate::experiment::sources::Need;
 use crate::predict::{Case, Ranking, Task, each_case};
 
+const ABOUT: &str = "The sentences that hold a model's answers to \"What is KEYWORD?\".";
+
 pub(super) const SYSTEM: System = System {
     model: |profile| Some(Need::Answerer(profile.qa.model.clone())),
     passes: |aspects, keywords| aspects * keywords,
-    ..System::new("qa", predict)
+    ..System::new("qa", ABOUT, predict)
 };
 
 fn predict(task: &Task<'_>) -> Step {

@@ -10,10 +10,13 @@ use aspectnews_text::oracle::greedy_rouge;
 use super::System;
 use crate::predict::{Case, Predict, Ranker, Ranking, each_case};
 
+const ABOUT: &str =
+    "The sentences that best match the article's own highlights, whatever the aspect.";
+
 pub(super) const SYSTEM: System = System {
     takes_keywords: false,
     needs_main_set: true,
-    ..System::new("stdref", |task| {
+    ..System::new("stdref", ABOUT, |task| {
         let step = task.ranked_by("highlights", load).reads::<EvalMatch>(task.matches);
         step.reads::<EvalHighlights>(task.highlights)
     })

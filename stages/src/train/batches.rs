@@ -21,6 +21,9 @@ const WINDOW_SHARDS: usize = 16;
 pub(crate) struct Batching {
     pub batch_samples: Limit,
     pub batch_tokens: Limit,
+    /// Whether an article's samples stay side by side when the examples are shuffled.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub batch_by_article: bool,
     pub epochs: Limit,
     pub seed: u64,
 }
@@ -121,18 +124,20 @@ impl<'a> Batches<'a> {
     }
 
     fn read(&self, trainer: &Trainer) -> Result<Vec<Vec<Example>>> {
-        let mut examples = Vec::new();
+        let mut rows: Vec<ExampleRow> = Vec::new();
         for shard in self.shards(self.position.window) {
-            let rows = self.inputs.shard::<ExampleRow>(shard)?;
-            let tokenize = |row: &ExampleRow| {
-                trainer.example(
-                    Document { keywords: &row.keywords, sentences: &row.sentences },
-                    &row.labels,
-                )
-            };
-            examples.extend(rows.par_iter().map(tokenize).collect::<Result<Vec<_>, _>>()?);
+            rows.extend(self.inputs.shard(shard)?);
         }
-        self.shuffle(&mut examples, 2 * self.position.window + 1);
+        let together = |a: &ExampleRow, b: &ExampleRow| {
+            self.batching.batch_by_article && a.sentences == b.sentences
+        };
+        let mut groups: Vec<_> = rows.chunk_by(together).collect();
+        self.shuffle(&mut groups, 2 * self.position.window + 1);
+        let tokenize = |row: &ExampleRow| {
+            let document = Document { keywords: &row.keywords, sentences: &row.sentences };
+            trainer.example(document, &row.labels)
+        };
+        let examples = groups.into_par_iter().flatten().map(tokenize).collect::<Result<_, _>>()?;
         Ok(self.batching.cut(examples, Example::tokens))
     }
 }
@@ -164,6 +169,7 @@ mod tests {
         let batching = Batching {
             batch_samples: Limit(samples),
             batch_tokens: Limit(tokens),
+            batch_by_article: false,
             epochs: Limit(Some(1)),
             seed: 0,
         };

@@ -7,7 +7,7 @@ mod salience;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use aspectnews_model::{Extractor, HeadShape, ModelFiles, Trainer, Training};
+use aspectnews_model::{Design, Extractor, HeadShape, ModelFiles, Trainer, Training};
 use aspectnews_pipeline::{Error, Global, Inputs, Output};
 use aspectnews_schemas::{Example, TrainLog};
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,12 @@ pub(crate) struct Train {
     pub system: String,
     #[serde(flatten)]
     pub encoder: Encoder,
+    /// This and the next are in the key only where they depart from the paper, so that the models
+    /// in a store of format 1 stay up to date.
+    #[serde(skip_serializing_if = "Design::is_default")]
+    pub design: Design,
+    #[serde(skip_serializing_if = "is_one")]
+    pub head_rate_factor: f64,
     pub head: HeadShape,
     pub dropout: f64,
     pub freeze_word_embeddings: bool,
@@ -38,6 +44,10 @@ pub(crate) struct Train {
     /// It does not change the result, so it is in no key.
     #[serde(skip)]
     pub checkpoint_updates: u64,
+}
+
+fn is_one(factor: &f64) -> bool {
+    *factor == 1.0
 }
 
 /// What a checkpoint holds besides the trainer's own state.
@@ -56,9 +66,10 @@ impl Global for Train {
             return Ok(());
         }
         let seed = self.batching.seed;
-        let extractor = Extractor::fresh(
+        let extractor = Extractor::designed(
             ModelFiles::fetch(&self.encoder.name)?,
             self.head,
+            self.design,
             seed,
             &self.encoder.backend()?,
         )?;
@@ -67,7 +78,8 @@ impl Global for Train {
             freeze_word_embeddings: self.freeze_word_embeddings,
             seed,
         };
-        let mut trainer = Trainer::new(extractor, training)?;
+        let mut trainer =
+            Trainer::new(extractor, training)?.with_head_rate_factor(self.head_rate_factor);
         let mut progress = match output.checkpoint()? {
             Some(checkpoint) => {
                 restore(&mut trainer, &checkpoint).context("cannot resume from the checkpoint")?

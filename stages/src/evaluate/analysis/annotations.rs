@@ -26,7 +26,7 @@ pub(crate) struct DescribeAnnotations {
 }
 
 impl Global for DescribeAnnotations {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn run(&self, inputs: &Inputs, output: &mut Output) -> Result<()> {
         let mut articles = eval_set::rated_articles(inputs)?;
@@ -51,8 +51,7 @@ impl Global for DescribeAnnotations {
                 add(aspect, "sentences", [cast / ratings.len() as f64, 1.0]);
                 add(aspect, "words", [words.sum::<f64>() / cast, 1.0]);
                 if let Some(generic) = generic.get(&(article.article_id.clone(), aspect.clone())) {
-                    let mut top = votes::max_ranking(ratings);
-                    top.truncate(TOP_SENTENCES);
+                    let top = votes::most_voted(ratings, TOP_SENTENCES);
                     let jaccard = select::jaccard(generic, &top);
                     add(aspect, "stdref_jaccard", [jaccard, 1.0]);
                     add(aspect, "stdref_exact_match", [100.0 * f64::from(jaccard == 1.0), 1.0]);

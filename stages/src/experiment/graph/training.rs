@@ -194,12 +194,15 @@ impl Builder<'_> {
             let step = Train {
                 system: system.to_string(),
                 encoder,
+                design: aspectnews_model::Design::new(train.layout, train.pooling),
                 head: train.head,
+                head_rate_factor: train.head_rate_factor,
                 dropout: train.dropout,
                 freeze_word_embeddings: train.freeze_word_embeddings,
                 batching: Batching {
                     batch_samples: train.batch_samples,
                     batch_tokens: train.batch_tokens,
+                    batch_by_article: train.batch_by_article,
                     epochs: train.epochs,
                     seed,
                 },

@@ -19,7 +19,7 @@ impl Profile {
         let on_others = || FURTHER.iter().filter_map(|set| (set.systems)(self)).flatten();
         let mut named = self.systems.iter().chain(on_others()).map(ToString::to_string);
         if let Some(name) = named.find(|name| !known.contains(name)) {
-            let known = known.join(", ");
+            let known = [known, self.outside.keys().cloned().collect()].concat().join(", ");
             return Err(Misuse(format!("there is no system {name}\n  the systems are: {known}")));
         }
         if let Some(system) = on_others().find(|system| system.system().needs_main_set) {
@@ -89,7 +89,10 @@ impl Profile {
                 "ctrlsum.search.max_tokens must be from 2 to 1024, and min_tokens or more",
             ),
             (search.length_penalty.is_finite(), "ctrlsum.search.length_penalty must be a number"),
-            (!self.systems.is_empty(), "systems must name at least one system"),
+            (
+                !self.systems.is_empty() || !self.outside.is_empty(),
+                "systems must name at least one system",
+            ),
             (!self.systems.iter().enumerate().any(repeated), "systems names a system twice"),
             (
                 (0.0..=100.0).contains(&self.samples.intensity),
@@ -102,6 +105,10 @@ impl Profile {
             (
                 train.learning_rate > 0.0 && train.learning_rate <= 1.0,
                 "train.learning_rate must be above 0 and at most 1",
+            ),
+            (
+                train.head_rate_factor > 0.0 && train.head_rate_factor <= 1000.0,
+                "train.head_rate_factor must be above 0 and at most 1000",
             ),
             (
                 train.head.layers <= 64 && train.head.feed_forward <= 65_536,

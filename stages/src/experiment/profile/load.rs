@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use toml::{Table, Value};
 
 use super::{ASPECTNEWS, CNN_DAILYMAIL, DEMO, Profile};
-use crate::Misuse;
 use crate::datasets::FURTHER;
+use crate::{Misuse, SystemName};
 
 const CPU: &str = include_str!("../../../profiles/cpu.toml");
 const BUILT_IN: [(&str, &str); 3] = [
@@ -54,7 +54,11 @@ impl Profile {
             anchor_paths(&mut layer, Path::new("."))?;
             merge(&mut table, layer, "")?;
         }
-        let profile = typed(table)?;
+        let mut profile = typed(table)?;
+        // Outside systems are always scored, so naming one among the systems adds nothing.
+        let is_outside =
+            |it: &SystemName| it.is_ablation() && profile.outside.contains_key(&it.to_string());
+        profile.systems.retain(|system| !is_outside(system));
         profile.check()?;
         Ok(profile)
     }
@@ -170,9 +174,10 @@ fn parse_override(text: &str, table: &Table) -> Result<Table, Misuse> {
     }
     let current = path[1..].iter().fold(table.get(path[0]), |value, part| value?.get(part));
     let is_list = current.map_or(key.ends_with(".keywords"), Value::is_array);
-    let is_text = current.map_or(key.ends_with(".exemplar"), |value| {
-        value.as_str().is_some_and(|text| text != "all")
-    });
+    let is_text = current
+        .map_or(key.ends_with(".exemplar") || key.ends_with(".description"), |value| {
+            value.as_str().is_some_and(|text| text != "all")
+        });
     let value = match text.parse::<Value>() {
         Ok(value) if (!is_list || value.is_array()) && (!is_text || value.is_str()) => value,
         _ if is_list && text.is_empty() => Value::Array(Vec::new()),
@@ -191,7 +196,8 @@ pub(super) fn merge(table: &mut Table, layer: Table, prefix: &str) -> Result<(),
         // `BlendWeights` knows the signals' names, and refuses any other.
         let is_open = OPEN.contains(&section)
             || section == "plus.weights"
-            || prefix.starts_with("ablations.");
+            || prefix.starts_with("ablations.")
+            || prefix.starts_with("aspects.") && key == "description";
         match (table.get_mut(&key), value) {
             (Some(Value::Table(inner)), Value::Table(layer)) => {
                 merge(inner, layer, &format!("{prefix}{key}."))?

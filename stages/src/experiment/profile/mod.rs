@@ -9,7 +9,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use aspectnews_model::{HeadShape, Search};
+use aspectnews_model::{HeadShape, Layout, Pooling, Search};
 use aspectnews_summarize::BlendWeights;
 use serde::{Deserialize, Serialize};
 
@@ -103,17 +103,25 @@ sections! {
 
     pub struct Train {
         pub model: String,
+        #[serde(default)]
+        pub layout: Layout,
+        #[serde(default)]
+        pub pooling: Pooling,
         pub head: HeadShape,
         pub mixed: bool,
         pub dropout: f64,
         pub freeze_word_embeddings: bool,
         pub batch_samples: Limit,
         pub batch_tokens: Limit,
+        #[serde(default)]
+        pub batch_by_article: bool,
         pub accumulate: usize,
         pub epochs: Limit,
         pub updates: Limit,
         pub schedule: Schedule,
         pub learning_rate: f64,
+        #[serde(default = "one")]
+        pub head_rate_factor: f64,
         pub warmup_updates: u64,
         pub checkpoint_updates: u64,
         pub seeds: u64,
@@ -144,6 +152,9 @@ sections! {
 
     pub struct Aspect {
         pub keywords: Vec<String>,
+        /// What the report says that it is.
+        #[serde(default)]
+        pub description: String,
     }
 
     pub struct Qa {
@@ -172,6 +183,10 @@ sections! {
         pub systems: Vec<SystemName>,
         pub max_articles: Limit,
     }
+}
+
+fn one() -> f64 {
+    1.0
 }
 
 /// What a run measures besides the rated evaluation set.

@@ -24,6 +24,8 @@ fn the_paper_profile_has_the_papers_settings() {
         (train.batch_tokens, train.accumulate, train.updates),
         (Limit(Some(3000)), 2, Limit(Some(28_000)))
     );
+    assert!(aspectnews_model::Design::new(train.layout, train.pooling).is_default());
+    assert_eq!((train.batch_by_article, train.head_rate_factor), (false, 1.0));
     assert_eq!((train.head.layers, filter.max_train_articles), (2, Limit(None)));
 }
 

@@ -29,19 +29,53 @@
   }
 
   function list() {
-    const query = search.value.trim().toLowerCase();
-    listed = articles.filter(({ id, sentences }) => [id, ...sentences].join(" ").toLowerCase().includes(query));
+    const words = search.value.toLowerCase().split(/\s+/);
+    listed = articles.filter(({ id, sentences }) => {
+      const text = [id, ...sentences].join(" ").toLowerCase();
+      return words.every((word) => text.includes(word));
+    });
     if (order.value) listed.sort((a, b) => worst(a, order.value).f1 - worst(b, order.value).f1);
     chosen.replaceChildren(...listed.map(({ id, sentences }) => new Option(`${id}: ${sentences[0].slice(0, 80)}`)));
-    open(0);
   }
 
-  function open(index) {
+  function open(index, typing = false) {
     chosen.selectedIndex = index;
     if (order.value && listed.length) aspectName = worst(listed[index], order.value).name;
-    show();
+    visit(typing);
   }
 
+  // Shows what the reader chose, at its address. All the keystrokes of a search make one step of Back.
+  function visit(typing = false) {
+    const shown = show();
+    const method = typing && history.state?.typing ? "replaceState" : "pushState";
+    history[method]({ ...view(), typing }, "", `#${shown ? new URLSearchParams(shown) : "articles"}`);
+  }
+
+  // Each entry of the history keeps this, since the address has no search or order, and a section's no article.
+  function view() {
+    const article = listed[chosen.selectedIndex]?.id;
+    return { article, aspect: aspectName, query: search.value, sorting: order.value, ablated: withAblations.checked };
+  }
+
+  // Shows the history's current entry. A new one takes its article from the address, if that names one.
+  function restore() {
+    const linked = history.state ? {} : Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+    const { article, aspect, query, sorting, ablated } = { ...view(), ...history.state, ...linked };
+    [aspectName, search.value, order.value, withAblations.checked] = [aspect, query, sorting, ablated];
+    const place = () => listed.findIndex(({ id }) => id === article);
+    list();
+    if (article && place() < 0) {
+      search.value = "";
+      list();
+    }
+    chosen.selectedIndex = Math.max(place(), 0);
+    show();
+    if (article && place() < 0) byId("place").prepend(`This page has no article ${article}. `);
+    else history.replaceState(view(), "");
+    if (linked.article) byId("articles").scrollIntoView();
+  }
+
+  // Returns the names of the article and the aspect that it shows, if any.
   function show() {
     const index = chosen.selectedIndex;
     const article = listed[index];
@@ -65,6 +99,7 @@
     const written = outputs.filter(({ text }) => text !== undefined);
     const entry = ({ system, text }) => [element("dt", {}, system), element("dd", {}, ...marked(text, words))];
     byId("written").replaceChildren(...written.flatMap(entry));
+    return { article: article.id, aspect: aspect.name };
   }
 
   function showAspects(article, shown) {
@@ -72,7 +107,7 @@
       const button = element("button", { type: "button", "aria-pressed": name === shown.name }, name);
       button.addEventListener("click", () => {
         aspectName = name;
-        show();
+        if (name !== shown.name) visit();
         byId("aspects").children[at].focus();
       });
       return button;
@@ -101,6 +136,7 @@
     };
     const headings = outputs.map(({ system }) => heading("system", system));
     const f1s = outputs.map(({ system, f1 }) => element("td", { "data-system": system }, f1.toFixed(0)));
+    byId("browser").style.setProperty("--systems", outputs.length);
     byId("sentences").replaceChildren(
       element("thead", {}, element("tr", {}, heading("votes", "votes"), heading("sentence", "sentence"), ...headings)),
       element("tbody", {}, ...sentences.map(row)),
@@ -114,15 +150,23 @@
     if (selects) order.append(new Option(`${system}'s worst first`, at));
   });
   withAblations.parentElement.hidden = !ablations.length;
-  search.addEventListener("input", list);
+  search.addEventListener("input", () => {
+    list();
+    open(0, true);
+  });
   order.addEventListener("change", () => {
     withAblations.checked ||= Boolean(order.value) && ablations.includes(systems[order.value]);
     list();
+    open(0);
   });
   chosen.addEventListener("change", () => open(chosen.selectedIndex));
-  withAblations.addEventListener("change", show);
+  withAblations.addEventListener("change", () => {
+    show();
+    history.replaceState(view(), "");
+  });
   byId("previous").addEventListener("click", () => open(chosen.selectedIndex - 1));
   byId("next").addEventListener("click", () => open(chosen.selectedIndex + 1));
+  addEventListener("popstate", restore);
   byId("browser").hidden = false;
-  list();
+  restore();
 })();

@@ -5,6 +5,10 @@ use crate::report::page::{Block, Cell, Page, Row, Style, Table};
 pub(in crate::report) fn markdown(page: &Page) -> String {
     let mut parts = vec![format!("# {}", escape(&page.title)), escape(&page.lede)];
     parts.extend(page.warning.map(|warning| format!("> **{warning}**")));
+    if !page.conclusion.is_empty() {
+        let items = page.conclusion.iter().map(|item| format!("- {}", escape(item)));
+        parts.extend(["## Conclusion".to_owned(), Vec::from_iter(items).join("\n")]);
+    }
     let published = if page.has_published { ", and the (published figure)" } else { "" };
     parts.push(format!(
         "A cell has our figure, its \\[95% bootstrap interval\\]{published}. Bold is the highest of \

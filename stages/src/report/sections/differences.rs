@@ -33,7 +33,7 @@ pub(super) fn blocks(results: &Results) -> Result<Vec<Block>> {
     Ok(tables.into_iter().flatten().map(Block::Table).collect())
 }
 
-fn claims(results: &Results) -> Result<Option<Table>> {
+pub(super) fn claims(results: &Results) -> Result<Option<Table>> {
     let training = results.setting.training.as_ref();
     let as_in_paper = training.is_some_and(|training| training.has_the_papers_recipe());
     if !(results.is_aspectnews() && results.ran(AOSUMM) && as_in_paper) {
@@ -79,7 +79,7 @@ fn claims(results: &Results) -> Result<Option<Table>> {
 fn against_the_others(results: &Results) -> Result<Option<Table>> {
     let mut others = results.systems(results.dataset());
     others.retain(|other| *other != MAX && !results.is_ablation(other));
-    let Some(system) = leader(results, &others)? else { return Ok(None) };
+    let Some(system) = leader(results)? else { return Ok(None) };
     let pairs = others.into_iter().map(|other| (other, [system, other])).collect();
     Ok(tests(results, "against", pairs)?.map(|table| Table {
         title: format!("{system} against each other system"),
@@ -108,20 +108,20 @@ fn tests(results: &Results, heading: &str, pairs: Vec<(&str, [&str; 2])>) -> Res
     for (name, pair) in pairs {
         if let Some(test) = results.difference(dataset, pair, F1) {
             let of = |metric| difference(results, frame, dataset, pair, metric);
-            tested.push((name, test.p_value, [of(F1)?, of(Overlap)?, of(Gain)?]));
+            tested.push((name, pair, test.p_value, [of(F1)?, of(Overlap)?, of(Gain)?]));
         }
     }
-    let scale = Scale::of(tested.iter().map(|(_, _, [f1, ..])| *f1));
-    let rows = tested.iter().map(|&(name, p, [f1, overlap, gain])| {
+    let scale = Scale::of(tested.iter().map(|(.., [f1, _, _])| *f1));
+    let rows = tested.iter().map(|&(name, pair, p, [f1, overlap, gain])| {
         let cells = [
-            verdict(f1, ["ahead", "behind"]),
+            verdict(f1, pair.map(|system| format!("{system} ahead"))),
             Cell::difference(f1, 1),
             scale.cell(f1),
             Cell::plain(format!("{p:.3}")),
             Cell::difference(overlap, 2),
             Cell::difference(gain, 1),
         ];
-        Row { note: scores::note(results, name), ..Row::new(name, cells) }
+        Row { note: scores::note(results, frame, name), ..Row::new(name, cells) }
     });
     Ok((!tested.is_empty()).then(|| Table {
         groups: vec![("F1".to_owned(), 4), ("Keyword sensitivity".to_owned(), 2)],
@@ -132,13 +132,9 @@ fn tests(results: &Results, heading: &str, pairs: Vec<(&str, [&str; 2])>) -> Res
 }
 
 /// The paper's model, or without it the system with the best F1.
-fn leader<'a>(results: &Results, systems: &[&'a str]) -> Result<Option<&'a str>> {
-    if systems.contains(&AOSUMM) {
-        return Ok(Some(AOSUMM));
-    }
-    let f1s = systems.iter().zip(results.frame.grid(systems, &[(MEAN, F1)])?);
-    let f1s = f1s.filter_map(|(system, f1)| Some((*system, f1[0].ours?)));
-    Ok(f1s.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(system, _)| system))
+fn leader<'a>(results: &'a Results) -> Result<Option<&'a str>> {
+    let best = results.ranking()?.first().map(|(system, _)| *system);
+    Ok(results.ran(AOSUMM).then_some(AOSUMM).or(best))
 }
 
 /// Ours with its paired interval, and the difference of the published means.
@@ -166,12 +162,12 @@ fn difference(
     })
 }
 
-fn verdict(figure: Figure, [above, below]: [&str; 2]) -> Cell {
+fn verdict(figure: Figure, [above, below]: [impl ToString; 2]) -> Cell {
     let (text, style) = match figure.interval {
         None => return Cell::prose("not run"),
-        Some([low, _]) if low > 0.0 => (above, Style::Above),
-        Some([_, high]) if high < 0.0 => (below, Style::Below),
-        Some(_) => ("undecided", Style::Undecided),
+        Some([low, _]) if low > 0.0 => (above.to_string(), Style::Above),
+        Some([_, high]) if high < 0.0 => (below.to_string(), Style::Below),
+        Some(_) => ("undecided".to_owned(), Style::Undecided),
     };
     Cell { style, ..Cell::plain(text) }
 }

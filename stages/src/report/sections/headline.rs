@@ -26,7 +26,7 @@ pub(super) fn blocks(results: &Results) -> Result<Vec<Block>> {
     }
     let mut rouge = scores::rouge(results, "ROUGE", &systems)?;
     rouge.lede =
-        "F-measure, with stemming, against the three sentences with most votes.".to_owned();
+        "F-measure, with stemming, against the three sentences with most votes, or fewer if fewer have any.".to_owned();
     rouge.notes = scores::caveats(results, &systems);
     if results.ran("qa") {
         let model = &results.setting.qa_model;

@@ -3,7 +3,9 @@
 mod ablations;
 mod adaptation;
 mod annotations;
+mod conclusion;
 mod differences;
+mod glossary;
 mod headline;
 mod phrases;
 mod retrieval;
@@ -33,6 +35,7 @@ pub(super) fn page(results: &Results) -> Result<Page> {
     let training = [plots::loss(&results.train_log)?, plots::time(&results.times)];
     let sections = [
         ("results", "Results", headline::blocks(results)?),
+        ("glossary", "Systems and aspects", glossary::blocks(results)),
         ("differences", "Differences", differences::blocks(results)?),
         ("keywords", "Keyword sensitivity", sensitivity::blocks(results)?),
         ("ablations", "Ablations", ablations::blocks(results)?),
@@ -55,6 +58,7 @@ pub(super) fn page(results: &Results) -> Result<Page> {
         },
         lede: lede(results),
         warning: results.is_demo().then_some(NOT_RESULTS),
+        conclusion: conclusion::items(results)?,
         has_published: results.shows(&space::SET),
         resamples: results.setting.resamples,
         sections: sections.map(|(id, title, blocks)| Section { id, title, blocks }).collect(),

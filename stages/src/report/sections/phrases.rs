@@ -31,7 +31,7 @@ pub(super) fn table(results: &Results) -> Option<Table> {
                 Cell::plain(ours.summaries),
             ];
             rows.push(Row {
-                note: scores::note(results, &ours.system),
+                note: scores::note(results, &results.frame, &ours.system),
                 ..Row::new(&ours.system, cells)
             });
         }

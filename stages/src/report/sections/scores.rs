@@ -9,7 +9,7 @@ use crate::report::results::Results;
 use crate::shared::names::MetricName::{self, *};
 use crate::shared::names::Subset;
 use crate::systems::AOSUMM;
-use crate::systems::{MAX, System, is_smoke_test};
+use crate::systems::{System, is_smoke_test};
 
 pub(crate) const OVERLAP: &str = "overlap: how alike a system's selections are for two aspects of an article; 1 means that it ignores keywords.";
 pub(crate) const GAIN: &str =
@@ -61,7 +61,7 @@ pub(crate) fn rows(
     systems: &[&str],
     columns: &[(&str, MetricName)],
 ) -> Result<Vec<Row>> {
-    let rivals: Vec<_> = systems.iter().copied().filter(|system| *system != MAX).collect();
+    let rivals: Vec<_> = systems.iter().copied().filter(|system| frame.is_ranked(system)).collect();
     let highest = frame.highest(&rivals, columns)?;
     let mut rows = Vec::new();
     for (system, figures) in systems.iter().zip(frame.grid(systems, columns)?) {
@@ -79,7 +79,7 @@ pub(crate) fn rows(
                 }
             });
         let note = match has(|figure| figure.ours) {
-            true => note(results, system),
+            true => note(results, frame, system),
             false if has(|figure| figure.published) => Some("not run".to_owned()),
             false => continue,
         };
@@ -97,7 +97,18 @@ pub(crate) fn cell(figure: Figure, metric: MetricName) -> Cell {
 }
 
 /// What a reader must know to read a system's row.
-pub(crate) fn note(results: &Results, system: &str) -> Option<String> {
+pub(crate) fn note(results: &Results, frame: &Frame, system: &str) -> Option<String> {
+    let tuned = results.is_aspectnews() && System::named(system).is_some_and(|it| it.is_tuned);
+    let partial = frame.partial.iter().any(|it| it == system);
+    let notes = [
+        kind(results, system),
+        tuned.then(|| "tuned".into()),
+        partial.then(|| "part of the data".into()),
+    ];
+    notes.into_iter().flatten().reduce(|one, other| format!("{one}, {other}"))
+}
+
+fn kind(results: &Results, system: &str) -> Option<String> {
     match system {
         _ if results.setting.outside.iter().any(|name| name == system) => {
             Some("outside system".to_owned())
@@ -118,17 +129,17 @@ pub(crate) fn caveats(results: &Results, systems: &[&str]) -> Vec<String> {
     caveats.chain(partial(results, results.dataset(), systems)).collect()
 }
 
-/// A note on each system that left some of the data set's articles out.
+/// A note on each system that left some of the data set's articles or aspects out.
 pub(crate) fn partial(results: &Results, dataset: &str, systems: &[&str]) -> Vec<String> {
-    let covered = |system: &str| results.coverage(dataset, Subset::All, system);
-    let rated =
-        results.articles.iter().filter(|it| it.dataset == dataset && !it.ratings.is_empty());
-    let all = systems.iter().map(|system| covered(system)).fold(rated.count() as u32, u32::max);
+    let (by_system, all) = results.cases(dataset, Subset::All);
     let note = |system: &&str| {
-        let count = covered(system);
-        format!("{system} covers {count} of the {all} articles; the table `rejects` says why.")
+        let (count, why) =
+            (by_system.get(system).filter(|count| **count < all)?, results.see_rejects(system));
+        Some(format!(
+            "{system} is not ranked, since it covers {count} of the {all} pairs of article and aspect{why}."
+        ))
     };
-    systems.iter().filter(|system| (1..all).contains(&covered(system))).map(note).collect()
+    systems.iter().filter_map(note).collect()
 }
 
 /// How the trained ones among `systems` differ from the paper's.

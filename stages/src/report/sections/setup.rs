@@ -1,5 +1,7 @@
 //! How the run was set up, beside the paper, and what it left out.
 
+use aspectnews_model::{Layout, Pooling};
+
 use super::{ablations, retrieval};
 use crate::datasets::{FURTHER, space};
 use crate::profile::{Benchmark, Limit};
@@ -7,8 +9,11 @@ use crate::report::page::{Block, Cell, Row, Table, counted};
 use crate::report::results::{Results, in_order};
 use crate::shared::names::Subset;
 
+const MARKERS: &str = "keywords, then a marker before each sentence";
+const FIRST_TOKEN: &str = "a sentence's first token";
+
 pub(super) fn blocks(results: &Results) -> Vec<Block> {
-    let tables = [not_run(results), setting(results), keywords(results)].into_iter();
+    let tables = [not_run(results), setting(results)].into_iter();
     tables.filter(|table| !table.rows.is_empty()).map(Block::Table).collect()
 }
 
@@ -62,9 +67,19 @@ fn setting(results: &Results) -> Table {
             0 => "one linear unit".to_owned(),
             layers => counted(layers as u64, "transformer layer"),
         };
+        let input = match training.design.layout {
+            Layout::Pair => "keywords and article as a pair of texts",
+            _ => MARKERS,
+        };
+        let pooling = match training.design.pooling {
+            Pooling::Tokens => "all of a sentence's tokens",
+            _ => FIRST_TOKEN,
+        };
         let mixed = if training.mixed { "mixed" } else { "not mixed" };
         facts.extend([
             ("encoder", training.model.clone(), "bert-base-cased"),
+            ("input", input.to_owned(), MARKERS),
+            ("pooling", pooling.to_owned(), FIRST_TOKEN),
             ("head", head, "2 transformer layers"),
             ("corpus", corpus, "all of CNN/DM's training split"),
             ("oracle", training.oracle(), "BERTScore with albert-base-v2"),
@@ -82,11 +97,4 @@ fn setting(results: &Results) -> Table {
     });
     let header = ["setting", "this run", "the paper and its code"].into_iter().take(1 + columns);
     Table { rows: rows.collect(), ..Table::new("This run", header) }
-}
-
-fn keywords(results: &Results) -> Table {
-    let rows = results.aspects(results.dataset()).into_iter().filter_map(|aspect| {
-        Some(Row::new(aspect, [Cell::prose(results.setting.keywords.get(aspect)?.join(", "))]))
-    });
-    Table { rows: rows.collect(), ..Table::new("Keywords", ["aspect", "keywords"]) }
 }

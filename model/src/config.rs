@@ -98,6 +98,7 @@ impl Config {
     }
 
     /// The length of a token's vector.
+    #[doc(hidden)]
     pub fn width(&self) -> usize {
         self.hidden_size
     }

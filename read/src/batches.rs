@@ -12,6 +12,7 @@ use crate::{Documents, Error, ReadOptions, Result, Source, records};
 /// The `sources` that `name` stands for, as one or more batches. A table keeps its columns, and
 /// documents have the columns `id` and `text`. A bad row is an error, since a count that left it
 /// out would be wrong.
+#[doc(hidden)]
 pub fn batches(name: &str, mut sources: Vec<Source>, warn: fn(&str)) -> Result<Vec<RecordBatch>> {
     if !records::is_table(name) || sources.len() > 1 {
         return Ok(vec![documents(sources)?]);

@@ -4,7 +4,7 @@ use crate::records::{Table, columnar, delimited, json};
 use crate::{Document, Error, Result};
 
 pub(crate) struct Format {
-    /// Its name for `--input-format`.
+    /// Its name for `--input-format`, which is one of its extensions too.
     pub name: &'static str,
     /// The usual one comes first.
     extensions: &'static [&'static str],
@@ -74,6 +74,7 @@ impl Format {
 }
 
 /// The values that [`ReadOptions::format`](crate::ReadOptions::format) takes, one for each format.
+#[doc(hidden)]
 pub fn format_names() -> impl Iterator<Item = &'static str> {
     FORMATS.iter().map(|format| format.name)
 }

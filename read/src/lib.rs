@@ -1,7 +1,7 @@
 //! Bytes in, rows and documents out. Every command reads files through this crate.
 //!
 //! - A [`Source`] is a file or a stream, and [`Documents`] reads [`Document`]s from many of them.
-//! - [`records`] gives the rows of any table, and [`batches`] gives a source as Arrow columns.
+//! - [`records`] gives the rows of any table.
 
 mod batches;
 mod document;

@@ -41,7 +41,7 @@ fn another_bart_is_scored_by_rouge_alone_and_never_called_ctrlsum() {
     let own =
         "SELECT DISTINCT system, metric FROM metrics WHERE metric NOT LIKE 'other%' ORDER BY 2";
     assert_eq!(scratch.lines(own), ["bart,rouge1", "bart,rouge2", "bart,rougeL"]);
-    scratch.tiny(&format!("{run} --set ctrlsum.is_copy=true"));
+    scratch.tiny(&format!("{run} --set ctrlsum.checkpoint=not-ctrlsum"));
     assert_eq!(scratch.lines("SELECT DISTINCT system FROM summaries"), ["ctrlsum"]);
 }
 

@@ -31,7 +31,7 @@ pub(crate) const FURTHER: &[&DataSet] =
 pub(crate) struct DataSet {
     /// Its name in the tables and in its steps. Empty for the main set, which the profile names.
     pub name: &'static str,
-    /// What asks for it. Without one, it runs whenever the profile names its file.
+    /// What asks for it, by the same name. Without one, it runs whenever the profile names its file.
     pub benchmark: Option<Benchmark>,
     /// Its files; `None` for a set that is made from the corpus.
     pub source: fn(&Profile) -> Option<Need>,

@@ -97,9 +97,14 @@ impl Experiment {
             needs.extend((!needs.contains(need)).then(|| need.clone()));
         }
         // What the run cannot do without comes first, so that its error comes soon and alone.
-        needs.sort_by_key(|need| (need.if_absent().is_some(), need.model().is_some()));
+        needs.sort_by_key(|need| {
+            (need.if_absent(&self.settings.profile).is_some(), need.model().is_some())
+        });
         for need in &needs {
-            match (self.sources.require(need, &self.settings), need.if_absent()) {
+            match (
+                self.sources.require(need, &self.settings),
+                need.if_absent(&self.settings.profile),
+            ) {
                 (Err(error), Some((user, reason))) => {
                     let error = format!("{error:#}");
                     say(&format!(

@@ -14,8 +14,6 @@ use crate::profile::Ctrlsum;
 use crate::shared::encoder::Encoder;
 use crate::shared::eval_set::{self, EvalArticle, Gold};
 
-const CHECKPOINT: &str = "hyunwoongko/ctrlsum-cnndm";
-
 const ABOUT: &str = "A BART that writes a summary of its own, prompted with the keywords.";
 
 pub(super) const SYSTEM: System = System {
@@ -34,7 +32,7 @@ pub(crate) const BART: System = System {
 
 impl Ctrlsum {
     fn is_checkpoint(&self) -> bool {
-        self.is_copy || self.model == CHECKPOINT
+        self.model == self.checkpoint
     }
 
     /// The system's name in the tables.

@@ -71,7 +71,7 @@ pub(crate) struct Training {
     pub texts: Texts,
     /// The kinds of sample that it learns from.
     pub samples: fn(&Profile) -> Vec<&'static str>,
-    /// Whether the encoder is trained, or only weights on top of it.
+    /// Whether the encoder is trained. If not, only salience is fitted, with the settings of `plus`.
     pub fine_tunes: bool,
 }
 

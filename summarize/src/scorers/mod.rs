@@ -72,6 +72,7 @@ impl Model {
     }
 
     /// The usual name of each system that needs no training.
+    #[doc(hidden)]
     pub fn untrained_names() -> Vec<&'static str> {
         UNTRAINED.into_iter().map(|(names, _)| names[0]).collect()
     }

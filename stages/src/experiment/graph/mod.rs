@@ -92,7 +92,8 @@ impl Builder<'_> {
 
     /// Whether an optional source was found missing, in which case what needs it is noted as not run.
     fn lacks(&mut self, need: &Need) -> bool {
-        let absent = need.if_absent().zip(self.settings.absent.get(&need.key()));
+        let absent =
+            need.if_absent(&self.settings.profile).zip(self.settings.absent.get(&need.key()));
         let absent = absent.map(|((user, _), reason)| (user.to_owned(), reason.clone()));
         self.not_run.extend(absent.clone());
         absent.is_some()

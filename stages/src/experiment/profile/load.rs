@@ -39,10 +39,11 @@ impl Profile {
     pub(crate) fn recorded(recorded: &serde_json::Value, overrides: &[String]) -> Result<Self> {
         let mut table = layers("cpu")?;
         empty(&mut table, &OPEN);
-        // Before there was this key, the model's name said whether it was CTRLsum.
-        let model = Path::new(recorded["ctrlsum"]["model"].as_str().unwrap_or_default());
-        let name = model.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        table["ctrlsum"]["is_copy"] = (model.is_absolute() && name.contains("ctrlsum")).into();
+        // Before there was `ctrlsum.checkpoint`, the model's name said whether it was CTRLsum.
+        let model = recorded["ctrlsum"]["model"].as_str().unwrap_or_default();
+        if model.rsplit('/').next().is_some_and(|name| name.to_lowercase().contains("ctrlsum")) {
+            table["ctrlsum"]["checkpoint"] = model.into();
+        }
         merge(&mut table, Table::try_from(recorded)?, "")
             .context("the run was recorded by a newer aspectnews")?;
         Self::finish(table, overrides)
@@ -146,10 +147,10 @@ fn anchor_paths(table: &mut Table, folder: &Path) -> Result<()> {
             }
         }
     }
-    let models = ["filter", "oracle", "train", "plus", "qa", "ctrlsum"].map(|it| (it, "model"));
-    for (section, key) in models.into_iter().chain([("plus", "oracle_model")]) {
-        if let Some(Value::String(model)) =
-            table.get_mut(section).and_then(|keys| keys.get_mut(key))
+    let sections = table.iter_mut().filter(|(name, _)| *name != "outside");
+    for (key, value) in sections.filter_map(|(_, keys)| keys.as_table_mut()).flatten() {
+        if let Value::String(model) = value
+            && (key.ends_with("model") || key == "checkpoint")
             && folder.join(&model).is_dir()
         {
             anchor(model)?;

@@ -163,7 +163,8 @@ sections! {
 
     pub struct Ctrlsum {
         pub model: String,
-        pub is_copy: bool,
+        #[serde(default = "ctrlsum_checkpoint")]
+        pub checkpoint: String,
         pub separator: String,
         pub search: Search,
     }
@@ -217,6 +218,10 @@ pub enum OracleMethod {
 pub enum Schedule {
     Linear,
     Noam,
+}
+
+fn ctrlsum_checkpoint() -> String {
+    "hyunwoongko/ctrlsum-cnndm".to_owned()
 }
 
 /// The values of `ingest.corpus` and `ingest.evaluation` that are not paths.

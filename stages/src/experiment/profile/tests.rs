@@ -30,6 +30,17 @@ fn the_paper_profile_has_the_papers_settings() {
 }
 
 #[test]
+fn a_run_recorded_without_the_checkpoint_keeps_its_name_for_ctrlsum() {
+    let mut recorded =
+        serde_json::to_value(with(&["ctrlsum.model=a/ctrlsum-arxiv"]).unwrap()).unwrap();
+    let label = |json: &_, set: &[String]| Profile::recorded(json, set).unwrap().ctrlsum.label();
+    assert_eq!(label(&recorded, &[]), "bart");
+    recorded["ctrlsum"].as_object_mut().unwrap().remove("checkpoint");
+    assert_eq!(label(&recorded, &[]), "ctrlsum");
+    assert_eq!(label(&recorded, &["ctrlsum.model=a/other".to_owned()]), "bart");
+}
+
+#[test]
 fn an_ablation_starts_from_its_baseline() {
     for (profile, mixed) in [("cpu", false), ("paper", true)] {
         let trained = Profile::load(profile, &[]).unwrap().trained();

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{DataFile, Found, Places, digest};
 use crate::Profile;
 use crate::profile::Ingest;
+use crate::systems::System;
 
 /// Where some data files come from.
 pub(crate) struct Source {
@@ -71,12 +72,13 @@ impl Need {
     }
 
     /// As [`Source::if_absent`].
-    pub fn if_absent(&self) -> Option<(&'static str, String)> {
-        let model = |model: &str| format!("its model, {model}, could not be downloaded or used");
+    pub fn if_absent(&self, profile: &Profile) -> Option<(&'static str, String)> {
         match self {
             Self::Data(source, _) => source.if_absent.map(|(user, why)| (user, why.to_owned())),
-            Self::Answerer(name) => Some(("qa", model(name))),
-            Self::Generator(name) => Some(("ctrlsum", model(name))),
+            Self::Answerer(model) | Self::Generator(model) => {
+                let user = System::all().find(|it| (it.model)(profile).as_ref() == Some(self))?;
+                Some((user.name, format!("its model, {model}, could not be downloaded or used")))
+            }
             Self::Model(_) => None,
         }
     }

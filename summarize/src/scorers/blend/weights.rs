@@ -87,6 +87,7 @@ impl BlendWeights {
     }
 
     /// Whether every weight, of any signal, is from `-limit` to `limit`.
+    #[doc(hidden)]
     pub fn are_within(&self, limit: f64) -> bool {
         self.by_signal().0.values().all(|weight| weight.abs() <= limit)
     }

@@ -32,10 +32,17 @@ impl Pooling {
         if self == Self::First {
             return Ok(Pooled { first: encode(Keep::Marks)?, of_tokens: None });
         }
-        let (tokens, sentences) = (encode(Keep::All)?, sentence_rows(sequences));
-        let starts = Tensor::from_iter(sentences.iter().map(|rows| rows.start), tokens.device())?;
-        let of_tokens = log_sum_exp(&head.unit(&tokens)?, &sentences)?;
-        Ok(Pooled { first: tokens.index_select(&starts, 0)?, of_tokens: Some(of_tokens) })
+        let tokens = encode(Keep::All)?;
+        // One sequence at a time, since a sum's last bits would otherwise depend on the others.
+        let spans = end_to_end(sequences.iter().map(|sequence| sequence.ids.len()));
+        let pool = |(sequence, span): (&&Sequence, Range<usize>)| {
+            let tokens = tokens.narrow(0, span.start, span.len())?;
+            let first =
+                tokens.index_select(&Tensor::new(&sequence.marks[..], tokens.device())?, 0)?;
+            let of_tokens = log_sum_exp(&head.unit(&tokens)?, &sentence_rows(sequence))?;
+            Ok(Pooled { first, of_tokens: Some(of_tokens) })
+        };
+        Pooled::join(&sequences.iter().zip(spans).map(pool).collect::<Result<Vec<_>>>()?)
     }
 }
 
@@ -66,16 +73,10 @@ impl Pooled {
     }
 }
 
-/// Each sentence's rows among the tokens of `sequences`. A closing `[SEP]` is no sentence's.
-fn sentence_rows(sequences: &[&Sequence]) -> Vec<Range<u32>> {
-    let spans = end_to_end(sequences.iter().map(|sequence| sequence.ids.len()));
-    let mut rows = Vec::new();
-    for (sequence, span) in sequences.iter().zip(spans) {
-        let starts = sequence.marks.iter().map(|mark| span.start as u32 + mark);
-        let ends = starts.clone().skip(1).chain([span.end as u32 - 1]);
-        rows.extend(starts.zip(ends).map(|(start, end)| start..end));
-    }
-    rows
+/// Each sentence's rows among the sequence's tokens. The closing `[SEP]` is no sentence's.
+fn sentence_rows(sequence: &Sequence) -> Vec<Range<u32>> {
+    let ends = sequence.marks.iter().copied().skip(1).chain([sequence.ids.len() as u32 - 1]);
+    sequence.marks.iter().zip(ends).map(|(start, end)| *start..end).collect()
 }
 
 /// The log-sum-exp of each of `groups` of `logits`.

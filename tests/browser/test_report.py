@@ -265,19 +265,16 @@ class Report(unittest.TestCase):
         expect(page.locator("#place")).to_contain_text("This page has no article 100%.")
 
     def test_an_articles_f1_is_rounded_once(self) -> None:
-        page = self.open(1400)
-        page.get_by_label("ablations", exact=True).check()
-        # Rounded to tenths first, these would reach a half and then go up.
-        cases = sql(
-            "SELECT [article_id, aspect, system, floor(f1)::INT::TEXT] FROM scores "
-            "WHERE aspect = keyword_aspect AND f1 - floor(f1) BETWEEN 0.451 AND 0.499 "
-            "ORDER BY article_id, aspect, system LIMIT 5"
-        )
-        self.assertTrue(cases, "the store has no F1 that tells the two apart")
-        for article, aspect, system, f1 in cases:
-            page.get_by_label("Search").fill(article)
-            page.get_by_role("button", name=aspect, exact=True).click()
-            expect(page.locator(f"#sentences tfoot [data-system='{system}']")).to_have_text(f1)
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        # lead3 has 5 right of 12 selected and 10 votes: an F1 of 45.45, which tenths make 45.5.
+        ratings = [[1, 1, 0, 1, 1], *[[1, 0, 0, 1, 0]] * 3]
+        article = {"sentences": ["A.", "B.", "C.", "D.", "E."], "ratings": {"geo": ratings}}
+        (folder / "rated.jsonl").write_text(json.dumps(article))
+        store = ["--store", str(folder / "store")]
+        rated = ["--set", f"ingest.evaluation={folder / 'rated.jsonl'}"]
+        aspectnews("run", "--profile", "demo", "--systems", "lead3", *rated, *store)
+        page = self.open(1400, report_of(*store))
+        expect(page.locator("#sentences tfoot [data-system='lead3']")).to_have_text("45")
 
     def test_a_users_names_and_text_stay_text(self) -> None:
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))

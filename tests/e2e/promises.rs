@@ -52,16 +52,21 @@ fn newer_formats_are_refused() {
 }
 
 #[test]
-fn a_store_of_format_1_resumes_without_redoing_its_data_or_models() {
-    let scratch = format_1();
-    let stored = Results::of(&scratch, "");
-    // The record names its model by a relative path, which is in the scratch folder too.
-    let run = scratch.ok("run --name tiny");
-    let is_analysis = |step: &&str| step.starts_with("evaluate/") || step.starts_with("report/");
-    assert!(run.ran().iter().all(is_analysis), "{run:?}");
-    let resumed = Results::of(&scratch, "");
-    for table in ["articles", "labels", "predictions", "summaries"] {
-        assert_eq!(resumed.0[table], stored.0[table], "{table}");
+fn a_store_of_format_1_resumes_and_keeps_what_it_can() {
+    // `store-v1` has an early form of the step `samples`. `store-v1-trained` is the first release's.
+    for (fixture, redone) in [
+        ("store-v1", "samples oracle examples train predict evaluate report"),
+        ("store-v1-trained", "evaluate report"),
+    ] {
+        let scratch = Scratch::new();
+        copy(&repository("tests/fixtures").join(fixture), &scratch.path("store"));
+        let selected = "SELECT system, article_id, aspect, position FROM predictions
+                        WHERE selected ORDER BY 1, 2, 3, 4";
+        let stored = scratch.lines(selected);
+        let run = scratch.ok("run --name tiny --set benchmarks=");
+        let may_run = |step: &&str| redone.split(' ').any(|start| step.starts_with(start));
+        assert!(run.ran().iter().all(may_run), "{fixture}: {}", run.stderr);
+        assert!(!stored.is_empty() && scratch.lines(selected) == stored, "{fixture}");
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) fn items(results: &Results) -> Result<Vec<String>> {
         let place = if ranking.len() > 1 { "the highest F1," } else { "an F1 of" };
         let sensitivity = sensitivity(results, best)?.map(|(_, it)| format!(", with {it}"));
         let f1 = with_interval(Cell::figure(*f1, 1));
-        items.push(format!("{best} has {place} {f1}{}.", sensitivity.unwrap_or_default()));
+        let aside = if results.setting.ablations.is_empty() { "" } else { "Ablations aside, " };
+        items.push(format!("{aside}{best} has {place} {f1}{}.", sensitivity.unwrap_or_default()));
     }
     if let [(best, _), (second, _), ..] = ranking[..] {
         items.extend(against_runner_up(results, best, second));

@@ -89,7 +89,7 @@ fn f1(articles: &[Article], ranking: impl Fn(usize, &Article) -> Vec<usize>) -> 
 
 #[test]
 #[ignore = "needs ASPECTNEWS_DATA"]
-fn sentence_boundaries_are_no_worse_than_pysbd() {
+fn sentence_boundaries_match_those_of_aspectnews() {
     let mut counts = Counts::default();
     for article in [ASPECTS[0].0, ASPECTS[2].0].into_iter().flat_map(articles) {
         let mut text = String::new();
@@ -111,7 +111,7 @@ fn sentence_boundaries_are_no_worse_than_pysbd() {
     }
     let f1 = 100.0 * counts.f1();
     println!("boundary F1 {f1:.2} from {counts:?}");
-    assert!(f1 >= 95.2);
+    assert!(f1 >= 97.5);
 }
 
 #[test]

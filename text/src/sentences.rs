@@ -1,9 +1,12 @@
 //! Splits text into sentences by rule.
 //!
-//! Three passes, each within the pieces of the one before: line breaks that are more than
-//! wrapping, then full stops and their kin, then whatever still runs on. Abbreviations are
-//! English. Two sentences with no stop or line break between them stay one.
+//! Each pass cuts within the pieces of the one before: line breaks that are more than wrapping,
+//! lists on one line, full stops and their kin, and then whatever still runs on. The abbreviations
+//! of English, German, Spanish and French are known. Two sentences with no stop or line break
+//! between them stay one.
 
+mod inline_lists;
+mod languages;
 mod lexicon;
 mod lines;
 mod run_ons;
@@ -13,11 +16,14 @@ mod tests;
 
 use std::ops::Range;
 
+pub use self::lexicon::{ends_with_stop, is_unspaced};
+use self::lexicon::{is_blank, is_invisible};
+
 /// The byte range of each sentence, in order and without white space at either end.
 ///
-/// Every other character is in exactly one range. Time is linear in the text's length.
+/// Every visible character is in exactly one range. Time is linear in the text's length.
 pub fn split(text: &str) -> Vec<Range<usize>> {
-    let passes = [lines::cuts, stops::cuts, run_ons::turns, run_ons::overlong];
+    let passes = [lines::cuts, inline_lists::cuts, stops::cuts, run_ons::turns, run_ons::overlong];
     let mut pieces = Vec::from_iter(trimmed(text, 0..text.len()));
     for cuts in passes {
         let mut finer = Vec::with_capacity(pieces.len());
@@ -35,9 +41,9 @@ pub fn split(text: &str) -> Vec<Range<usize>> {
 }
 
 fn trimmed(text: &str, range: Range<usize>) -> Option<Range<usize>> {
-    let rest = text[range.clone()].trim_start();
+    let rest = text[range.clone()].trim_start_matches(is_blank);
     let start = range.end - rest.len();
-    (!rest.is_empty()).then(|| start..start + rest.trim_end().len())
+    (!rest.chars().all(is_invisible)).then(|| start..start + rest.trim_end_matches(is_blank).len())
 }
 
 /// How many bytes a rule may look at. The bound is what keeps splitting linear.

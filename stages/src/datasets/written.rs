@@ -92,7 +92,7 @@ impl IngestWritten {
 }
 
 impl Global for IngestWritten {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn run(&self, _: &Inputs, output: &mut Output) -> Result<()> {
         let (documents, rejects) = self.read()?;

@@ -146,7 +146,7 @@ fn with_advice(error: Error) -> anyhow::Error {
 }
 
 impl Map for IngestArticles {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     type Task = Slice;
     type Shared = Shared;
 

@@ -1,6 +1,6 @@
 //! The words and marks that the rules know.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -32,25 +32,40 @@ const AMBIGUOUS: &str = "Inc Corp Co Cos Ltd Bros Plc Jr Sr Esq St Ste Ave Blvd 
     Miss Mo Mont Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash Wis Wyo";
 
 /// Words that have a capital only because they open a sentence.
-const OPENERS: &str = "A An The This That These Those There Here I He She It We They You His Her \
+static OPENERS: Words = Words::new(
+    "A An The This That These Those There Here I He She It We They You His Her \
     Its Our Their Your My And But Or So Yet However Meanwhile Also Still Then Now Later Instead \
     Although Though While When Where What Who Why How Which If As Because Since After Before \
     During Despite In On At By For From With Without To Of About According Among Under Over Some \
     Many Most More All Both Each Every No Not None Nobody Nothing Other Others Another One Two \
     Three Several Such Is Are Was Were Do Does Did Last Earlier Once Even Just Only Today Mr Mrs \
-    Ms Dr";
+    Ms Dr",
+);
 
 /// Words that hardly ever end a sentence.
-const DANGLING: &str = "a an the and or but nor of to in on at by for from with as than that into \
-    between its their our your my whose";
+static DANGLING: Words = Words::new(
+    "a an the and or but nor of to in on at by for from with as than that into \
+    between its their our your my whose",
+);
 
 /// Words that open a new clause in speech.
-const CLAUSE_OPENERS: &str = "and but so because then okay anyway well now although however";
+static CLAUSE_OPENERS: Words =
+    Words::new("and but so because then okay anyway well now although however");
 
-const SPEECH_VERBS: &str = "said says asked asks replied shouted yelled cried exclaimed wrote";
+static SPEECH_VERBS: Words =
+    Words::new("said says asked asks replied shouted yelled cried exclaimed wrote");
 
-fn set(words: &'static str) -> HashSet<&'static str> {
-    words.split(' ').collect()
+/// Words written with spaces between them, and hashed when first asked about.
+pub(super) struct Words(&'static str, OnceLock<HashSet<&'static str>>);
+
+impl Words {
+    pub const fn new(list: &'static str) -> Self {
+        Self(list, OnceLock::new())
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.1.get_or_init(|| self.0.split(' ').collect()).contains(word)
+    }
 }
 
 /// What kind of abbreviation `word` is, given without its last full stop.
@@ -84,26 +99,28 @@ pub(super) fn abbreviation(word: &str) -> Option<Abbreviation> {
 
 /// Whether `text` starts with a word such as `The` or `He`, and so not with a name.
 pub(super) fn opens_sentence(text: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(OPENERS));
+    first_word(text).is_some_and(|word| OPENERS.has(word))
+}
+
+/// The word that `text` starts with, unless it is an initial or part of a compound.
+pub(super) fn first_word(text: &str) -> Option<&str> {
     let text = head(text).trim_start_matches(is_opening_mark);
     let (word, after) =
         text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
     let initial = word.len() == 1 && after.starts_with('.');
-    WORDS.contains(word) && !initial && !after.starts_with('-')
+    (!initial && !after.starts_with('-')).then_some(word)
 }
 
 pub(super) fn dangles(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(DANGLING));
-    WORDS.contains(word)
+    DANGLING.has(word)
 }
 
 pub(super) fn opens_clause(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(CLAUSE_OPENERS));
-    WORDS.contains(word)
+    CLAUSE_OPENERS.has(word)
 }
 
 pub(super) fn is_speech_verb(word: &str) -> bool {
-    SPEECH_VERBS.split(' ').any(|verb| verb == word)
+    SPEECH_VERBS.has(word)
 }
 
 /// Whether `text` starts with a label such as `Ann:`, `DR. REED:`, `Speaker 2:` or `[00:14]`.
@@ -140,7 +157,7 @@ pub(super) fn is_certain_stop(c: char) -> bool {
 }
 
 pub(super) fn is_opening_mark(c: char) -> bool {
-    "\"'“‘„«([*_¿¡`".contains(c)
+    "\"'“‘„‚«»([*_¿¡`".contains(c)
 }
 
 pub(super) fn is_closing_mark(c: char) -> bool {
@@ -151,6 +168,32 @@ pub(super) fn is_line_break(c: char) -> bool {
     matches!(c, '\n' | '\r' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-pub(super) fn ends_with_stop(text: &str) -> bool {
-    text.trim_end_matches(is_closing_mark).ends_with(is_stop)
+/// Whether `text` ends as a sentence does, before any closing quotes and brackets.
+pub fn ends_with_stop(text: &str) -> bool {
+    text.trim_end_matches(|c| is_closing_mark(c) || is_german_closing_mark(c)).ends_with(is_stop)
+}
+
+/// German closes a quotation with the marks that open one in English and French.
+pub(super) fn is_german_closing_mark(c: char) -> bool {
+    "“‘«‹".contains(c)
+}
+
+pub(super) fn is_bullet(c: char) -> bool {
+    "•◦▪‣●⁃".contains(c)
+}
+
+/// White space, and the spaces that have no width.
+pub(super) fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
+}
+
+/// Joiners, marks of direction and soft hyphens, which mean something only beside a letter.
+pub(super) fn is_invisible(c: char) -> bool {
+    is_blank(c)
+        || matches!(c, '\u{ad}' | '\u{34f}' | '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
+}
+
+/// Chinese and Japanese, which put no space between words or sentences.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }

@@ -2,8 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use super::inline_lists::Marker;
 use super::lexicon::{
-    dangles, ends_with_stop, is_line_break, is_opening_mark, opens_sentence, starts_with_speaker,
+    dangles, ends_with_stop, is_bullet, is_line_break, is_opening_mark, opens_sentence,
+    starts_with_speaker,
 };
 use super::stops::ends_in_title;
 use super::{head, tail};
@@ -29,7 +31,16 @@ impl Line<'_> {
 
     fn is_unfinished(&self) -> bool {
         let last = tail(self.text).split_whitespace().next_back();
+        let dangles = |word: &str| {
+            // A heading may well end in a lone capital: EXHIBIT A.
+            dangles(word)
+                || (word.len() > 1 && self.is_in_capitals() && dangles(&word.to_lowercase()))
+        };
         self.text.ends_with([',', '，', '、']) || last.is_some_and(dangles)
+    }
+
+    fn is_in_capitals(&self) -> bool {
+        !self.text.contains(char::is_lowercase) && self.text.contains(char::is_uppercase)
     }
 
     fn is_in_title_case(&self) -> bool {
@@ -47,20 +58,15 @@ impl Line<'_> {
     fn has_bullet(&self) -> bool {
         let mut chars = self.text.chars();
         chars.next().is_some_and(|c| {
-            "•◦▪‣●・".contains(c)
+            is_bullet(c)
+                || c == '・'
                 || ("-*+–·".contains(c) && chars.as_str().starts_with([' ', '\t']))
         })
     }
 
     /// The 2 of `2.`, `2)`, `(2)` or `b)`.
     fn item_number(&self) -> Option<u32> {
-        let marker = head(self.text).split_whitespace().next()?;
-        let label = marker.trim_start_matches('(').strip_suffix(['.', ')'])?;
-        match label.as_bytes() {
-            [letter @ b'a'..=b'z'] => Some(u32::from(letter - b'a') + 1),
-            digits if digits.len() <= 3 => label.parse().ok(),
-            _ => None,
-        }
+        Some(Marker::of(head(self.text).split_whitespace().next()?)?.number)
     }
 }
 
@@ -174,6 +180,10 @@ impl<'a> Paragraph<'a> {
         if next.starts_in_lower_case() {
             // In text with no capitals or stops, only the line's length says anything.
             return self.punctuated || (full && (self.even || !line.starts_in_lower_case()));
+        }
+        // A clause in capitals has no small letter to show that it goes on.
+        if full && self.punctuated && line.is_in_capitals() && next.is_in_capitals() {
+            return true;
         }
         // A headline may fill its line, but in wrapped text only the first line can be one.
         let may_be_headline = !self.wrapped || line.start == self.lines[0].start;

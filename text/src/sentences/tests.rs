@@ -1,6 +1,6 @@
 use proptest::{collection::vec, prelude::*, sample::select};
 
-use super::split;
+use super::{is_invisible, split};
 use crate::testing::seeded;
 
 fn pieces(text: &str) -> Vec<&str> {
@@ -49,6 +49,59 @@ fn closing_marks_stay_with_their_sentence() {
 #[test]
 fn an_ellipsis_ends_a_sentence_only_before_a_plain_start() {
     check("We waited ... and waited . . . Marlow was dark...¦ Then it shook.");
+}
+
+#[test]
+fn a_citation_stays_with_its_quotation() {
+    check("It was \"a lasting harm\" (Marlow 12).¦ The ledger ends there . . . .¦ Reed knows why.");
+    check("It said \"the harm will last [...]\" (Marlow 12).¦ Moss agreed [...] Reed did not.");
+    check("\"It will last.\" (Marlow, 2019, p. 12)¦ Moss agreed.¦ \"Why?\"¦ (He knew.)");
+}
+
+#[test]
+fn a_footnote_stays_with_its_sentence() {
+    check("It was widened twice.3¦ Barges left.[citation needed]¦ A trust runs it.²¦ Few come.");
+    check("See Fig.3 Left and version 2.3 Beta.");
+}
+
+#[test]
+fn a_list_on_one_line_keeps_each_number_with_its_item() {
+    check("It ordered three things:¦ 1. Repay the savers¦ 2. Close the fund¦ 3. Say sorry");
+    check("1.) Drop down¦ 2.) Take cover.¦ It helps.");
+    check("a) Drop down¦ b) Take cover");
+    check("Bring:¦ • water¦ • 2. A torch");
+    check("You may not (a) sell it or (b) lend it.¦ He was No. 1.¦ She came 2.¦ Both won.");
+    check("4.2. Fees are due.¦ IV. Costs are not.");
+}
+
+#[test]
+fn a_wrapped_clause_in_capitals_is_one_sentence() {
+    check(
+        "9. ANY DISPUTE OVER THE BERTH, ITS FEES OR THE UPKEEP OF THE\n\
+        QUAY SHALL BE SETTLED UNDER THE LAW THAT IS IN FORCE IN THE\n\
+        PROVINCE OF ZEELAND ON THE DAY WHEN THE DISPUTE FIRST\nARISES.",
+    );
+    check("NEITHER PARTY GIVES ANY WARRANTY WHATEVER\nCONCERNING THE BERTH.");
+}
+
+#[test]
+fn german_spanish_and_french_have_their_own_abbreviations() {
+    check(
+        "Das Gericht hat am 3. Oktober entschieden.¦ Die Firma muss u. a. ca. 2,5 Mio. Euro zahlen.¦ \
+        Das Urteil nach § 263 Abs. 3 StGB ist z. B. für Anleger wichtig.¦ Er wurde 30.¦ Sie nicht.",
+    );
+    check("Er sagte: „Das Geld ist weg.“¦ Niemand kam.¦ »Warum?«¦ Es fällt am 14. Mai in Bremen.");
+    check("La Sra. Ruiz vive en EE. UU. desde 2001.¦ ¿Por qué?¦ Lo dice la pág. 4 del libro.");
+    check("M. Roux est né en 52 av. J.-C.¦ Il dit : « C'est fini.\u{a0}»¦ « Viens ! » dit-elle.");
+    check("I am 30.¦ Bob is my ex.¦ Ann is not.");
+}
+
+#[test]
+fn what_has_no_width_is_no_sentence() {
+    assert_eq!(
+        pieces("\u{200b}\n\nIt shook.\u{200b} It fell.\n\n\u{200e}"),
+        ["It shook.", "It fell."]
+    );
 }
 
 #[test]
@@ -113,6 +166,7 @@ fn speaker_turns_are_split() {
 #[test]
 fn other_scripts_have_their_own_stops() {
     check("地震发生了。¦你没事吧？¦“没事！”¦他走了。");
+    check("地震了!¦你没事吧?¦损失3.5亿元。");
     check("「逃げろ！」と彼は言った。¦भूकंप आया।¦ सब ठीक हैं।");
 }
 
@@ -130,13 +184,13 @@ fn a_stretch_without_stops_is_cut_before_clauses() {
 fn assert_covers(text: &str) {
     let mut end = 0;
     for range in split(text) {
-        assert!(text[end..range.start].trim().is_empty());
+        assert!(text[end..range.start].chars().all(is_invisible));
         let piece = &text[range.clone()];
         assert!(!piece.is_empty() && piece == piece.trim());
         assert!(piece.chars().count() <= 750);
         end = range.end;
     }
-    assert!(text[end..].trim().is_empty());
+    assert!(text[end..].chars().all(is_invisible));
 }
 
 // At this size a quadratic rule would not finish.
@@ -160,7 +214,7 @@ proptest! {
     #[test]
     fn ranges_cover_any_mix_of_marks(parts in vec(select(&[
         " ", " ", "\n", "\r\n", "\u{a0}", ".", "?", "…", "。", "\"", "”", ")", "[1]", "- ", "1", ":",
-        ",", "The", "Dr", "U.S", "ANN:", "and", "é", "地", "a fairly long run of plain words",
+        ",", "The", "1.", "2.", "•", "“", " (A 1)", "der", "Dr", "U.S", "ANN:", "and", "é", "地", "a fairly long run of plain words",
     ][..]), 0..300)) {
         assert_covers(&parts.concat());
     }

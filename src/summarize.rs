@@ -95,6 +95,9 @@ pub struct Args {
     /// Such as windows-1252 [default: UTF-8, or what a byte order mark says]
     #[arg(long, value_name = "NAME", help_heading = "Input and output")]
     encoding: Option<String>,
+    /// Read all the text of a web page, and not only its article
+    #[arg(long, help_heading = "Input and output")]
+    whole_page: bool,
     /// Read every input as this, whatever its name
     #[arg(long, value_name = "FORMAT", help_heading = "Input and output",
           value_parser = Vec::from_iter(aspectnews_read::format_names()))]
@@ -132,7 +135,7 @@ fn summarize(args: &Args, global: &Global) -> Result<ExitCode> {
         bail!(Misuse("--focus is a setting of the semantic system; leave --model out".to_owned()));
     }
     let stdin = ["-".to_owned()];
-    let files = sources(if args.files.is_empty() { &stdin } else { &args.files }, global);
+    let files = args.sources(if args.files.is_empty() { &stdin } else { &args.files }, global);
     let format = args.format.as_deref().map(str::parse::<Format>).transpose()?;
     let model = args.model(global)?;
     let blend = match &model {
@@ -169,15 +172,17 @@ fn take_adapted_aspect(blend: &BlendModel, request: &mut Request) {
     }
 }
 
-fn sources(names: &[String], global: &Global) -> Vec<Source> {
-    let sources = |name: &String| match name.as_str() {
-        "-" => vec![Source::stdin()],
-        name => functions::sources(name, &global.store_options()),
-    };
-    names.iter().flat_map(sources).collect()
-}
-
 impl Args {
+    fn sources(&self, names: &[String], global: &Global) -> Vec<Source> {
+        let sources = |name: &String| match name.as_str() {
+            "-" => vec![Source::stdin()],
+            name => functions::sources(name, &global.store_options()),
+        };
+        let scoped =
+            |source: Source| if self.whole_page { source.with_whole_page() } else { source };
+        names.iter().flat_map(sources).map(scoped).collect()
+    }
+
     fn read_options(&self) -> ReadOptions {
         let mut seen = std::collections::HashSet::new();
         let kept = self.keep_columns.iter().map(|name| name.trim().to_owned());
@@ -210,7 +215,7 @@ impl Args {
             encoding: self.encoding.clone(),
             ..ReadOptions::default()
         };
-        let already_read = Documents::new(sources(&self.already_read, global), options)?;
+        let already_read = Documents::new(self.sources(&self.already_read, global), options)?;
         let (top, min_relevance) = (self.top, self.min_relevance);
         Ok(Request {
             aspects,

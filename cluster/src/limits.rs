@@ -9,6 +9,7 @@ use datafusion::logical_expr::{Expr, JoinType, LogicalPlan};
 use datafusion::physical_plan::joins::NestedLoopJoinExec;
 use datafusion::physical_plan::repartition::RepartitionExec;
 use datafusion::physical_plan::sorts::sort::SortExec;
+use datafusion::physical_plan::streaming::StreamingTableExec;
 use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties};
 
 /// What in the query, as it was written, must run in one process.
@@ -42,6 +43,9 @@ pub(crate) fn in_plan(plan: &Arc<dyn ExecutionPlan>) -> Result<Option<&'static s
         *join.join_type() != JoinType::Inner
             && join.right().output_partitioning().partition_count() > 1
     };
+    if plan.exists(|operator| Ok(operator.is::<StreamingTableExec>()))? {
+        return Ok(Some("a large file"));
+    }
     let found = plan.exists(|operator| Ok(operator.downcast_ref().is_some_and(is_split)))?;
     Ok(found.then_some("an outer join or EXISTS with no `=`"))
 }

@@ -52,6 +52,10 @@ pub struct Config {
 }
 
 impl Config {
+    pub fn vocabulary_size(&self) -> usize {
+        self.vocab_size
+    }
+
     pub(crate) fn parse(model: &str, json: &[u8]) -> Result<Self> {
         let unusable = |problem: &dyn std::fmt::Display| {
             Error::unusable(model, format!("config.json: {problem}"))

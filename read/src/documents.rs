@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::format::{self, Format, Reader, extension};
-use crate::records::text::{self, Decoded};
-use crate::records::{Column, File, Row, Table, cell_text, delimited};
-use crate::{Document, Error, MAX_BYTES, Result, Source};
+use crate::file::{File, guarded};
+use crate::format::{self, Format, Reader};
+use crate::records::{Column, Row, Table, cell_text, text};
+use crate::{Document, Error, Result, Source};
 
 /// What the text's column is called when the caller does not say, likeliest first.
 const TEXT_COLUMNS: [&str; 9] = [
@@ -50,26 +50,27 @@ impl ReadOptions {
     }
 
     fn format_of(&self, name: &str) -> Option<&'static Format> {
-        Format::of_extension(&self.format.clone().unwrap_or_else(|| extension(name)))
+        self.format.as_deref().map_or_else(|| Format::of_name(name), Format::of_extension)
     }
 
     /// Whether what passes for plain text is a table: a pipe has no extension, and spreadsheets
     /// save tab-separated `.txt` files.
-    fn is_table(&self, file: &Decoded) -> bool {
+    fn is_table(&self, file: &File) -> Result<bool> {
         let names_columns =
             self.text_column.is_some() || self.id_column.is_some() || !self.keep_columns.is_empty();
         // The header may stand below a title, unless the file's name says that it is text.
         let is_unnamed = self.format_of(&file.name).is_none();
-        let top = file.text(0..file.utf8.len().min(4096));
+        let decoded = file.decoded()?;
+        let top = decoded.text(0..decoded.held_from(0).len().min(4096));
         let lines = top.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
         let mut lines = lines.take(if is_unnamed { 3 } else { 1 });
-        self.format.is_none()
+        Ok(self.format.is_none()
             && ((names_columns && is_unnamed)
-                || lines.any(|line| self.columns()[0].is_in_header(line)))
+                || lines.any(|line| self.columns()[0].is_in_header(line))))
     }
 }
 
-/// The documents of some sources, one file in memory at a time. A bad file or row is an `Err` item,
+/// The documents of some sources, read as they are asked for. A bad file or row is an `Err` item,
 /// and the others follow it.
 pub struct Documents {
     sources: std::vec::IntoIter<Source>,
@@ -90,30 +91,37 @@ impl Documents {
         Ok(Self { sources: sources.into_iter(), options, current, left_in_current: 0 })
     }
 
-    /// Reads the whole of `source`, and makes its documents the current ones.
-    fn open(&mut self, Source { name, size, read }: Source) -> Result<()> {
+    /// Whether, by their names, any of the sources not yet opened may have pages, and any times.
+    #[doc(hidden)]
+    pub fn may_have_pages_and_times(&self) -> (bool, bool) {
+        let formats =
+            || self.sources.as_slice().iter().filter_map(|it| self.options.format_of(&it.name));
+        (formats().any(|format| format.has_pages), formats().any(|format| format.has_times))
+    }
+
+    /// Makes the documents of `source` the current ones.
+    fn open(&mut self, source: Source) -> Result<()> {
+        let (name, whole_page) = (source.name.clone(), source.whole_page);
         let named = self.options.format_of(&name);
-        let is_one_document = named.is_some_and(|format| format.table().is_none());
-        // UTF-16 takes up to twice the room; the exact limit is applied to the text.
-        if is_one_document && size.is_some_and(|size| size > 2 * MAX_BYTES as u64) {
-            return Err(Error::TooLarge(name));
+        if let Some((format, size)) = named.zip(source.size) {
+            format.check_size(&name, size)?;
         }
-        let bytes = read()?;
-        format::refuse_unsupported(&name, &bytes)?;
-        let format = named.unwrap_or_else(|| Format::of_content(&bytes));
-        let raw = File { name: name.clone(), bytes, encoding: self.options.encoding.clone() };
-        let parse = match format.reader {
-            Reader::Table(table) => return self.open_table(raw, table),
-            Reader::Document(parse) => parse,
+        let mut file =
+            File::open(&name, source.content()?, named, self.options.encoding.as_deref())?;
+        file.whole_page = whole_page;
+        if file.format.name == format::TEXT.name && self.options.is_table(&file)? {
+            file.format = &format::CSV;
+        }
+        file.format.check_size(&name, file.content.size)?;
+        let read = match file.format.reader {
+            Reader::Table(table) => return self.open_table(file, table),
+            Reader::Document(read) => read,
         };
-        let mut file = raw.decoded()?;
-        if format.name == format::TEXT.name && self.options.is_table(&file) {
-            return self.open_table(raw, &delimited::CSV);
-        }
-        file.check(0..file.utf8.len())?;
-        let mut document = parse(&name, &file.text(0..file.utf8.len()))?;
+        let mut document = guarded(&name, || read(&file))?;
+        document.warnings = file.take_warnings();
         if document.sentences.is_empty() {
-            return Err(Error::file(&name, "it has no text"));
+            let warnings: String = document.warnings.iter().map(|it| format!("\n  {it}")).collect();
+            return Err(Error::file(&name, format!("it has no text{warnings}")));
         }
         document.kept = vec![None; self.options.keep_columns.len()];
         self.current = Box::new(std::iter::once(Ok(document)));
@@ -122,14 +130,16 @@ impl Documents {
     }
 
     fn open_table(&mut self, file: File, table: &'static Table) -> Result<()> {
-        let rows = || (table.rows)(&file, self.options.columns());
-        // Reading twice costs nothing beside encoding, and gives progress a total.
+        let rows = || table.read(&file, self.options.columns());
+        // Reading twice costs little beside encoding, and gives progress a total.
         self.left_in_current = rows()?.count();
         if self.left_in_current == 0 {
             return Err(Error::file(&file.name, "it has no rows"));
         }
-        let rows = rows()?;
-        self.current = Box::new(rows.map(move |row| document(&file.name, row?, table.is_flat)));
+        self.current = Box::new(rows()?.map(move |row| {
+            let document = guarded(&file.name, || document(&file.name, row?, table.is_flat))?;
+            Ok(Document { warnings: file.take_warnings(), ..document })
+        }));
         Ok(())
     }
 }
@@ -157,7 +167,8 @@ impl Iterator for Documents {
 }
 
 /// In a format that `is_flat`, a list is written as JSON in its cell.
-fn document(file: &str, Row { line, cells }: Row, is_flat: bool) -> Result<Document> {
+fn document(file: &str, Row { line, sheet, cells }: Row, is_flat: bool) -> Result<Document> {
+    let file = &sheet.map_or_else(|| file.to_owned(), |sheet| format!("{file}[{sheet}]"));
     let mut cells = cells.into_iter();
     let [text, sentences, id, keywords] = std::array::from_fn(|_| cells.next().unwrap_or_default());
     let bad = |problem: &str| Error::row(file, line, problem);
@@ -168,7 +179,7 @@ fn document(file: &str, Row { line, cells }: Row, is_flat: bool) -> Result<Docum
     };
     let document = match unflatten(if text.is_null() { sentences } else { text }) {
         Value::Null => Ok(Document::default()),
-        Value::String(text) => Document::from_text(&id, &text),
+        Value::String(text) => Document::from_cell(&id, &text),
         Value::Array(items) => match items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() {
             Some(sentences) => Document::from_sentences(&id, &sentences),
             None => {

@@ -68,6 +68,15 @@ impl Error {
         Self::File { file: file.to_owned(), problem: problem.to_string() }
     }
 
+    pub(crate) fn damaged(file: &str, cause: impl std::fmt::Display) -> Self {
+        Self::file(
+            file,
+            format!(
+                "it is damaged, or is not what its name says ({cause}); save or download it again"
+            ),
+        )
+    }
+
     pub(crate) fn row(file: &str, line: u64, problem: impl std::fmt::Display) -> Self {
         Self::Row { file: file.to_owned(), line, problem: problem.to_string() }
     }

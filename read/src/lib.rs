@@ -4,18 +4,21 @@
 //! - [`records`] gives the rows of any table.
 
 mod batches;
+mod content;
 mod document;
 mod documents;
 mod error;
+mod file;
 mod format;
+mod packed;
 pub mod records;
 mod source;
 
 #[cfg(test)]
 mod tests;
 
-pub use batches::batches;
-pub use document::{Document, MAX_BYTES, MAX_SENTENCES, Place};
+pub use batches::{Batches, batches};
+pub use document::{Context, Document, MAX_BYTES, MAX_SENTENCES, Place, Role};
 pub use documents::{Documents, ReadOptions, split_keywords};
 pub use error::{Error, Result};
 pub use format::{extension, format_names};

@@ -1,4 +1,4 @@
-//! Rows of any table-like file: CSV, TSV, JSON, JSON Lines or Parquet.
+//! Rows of any table-like file: CSV, TSV, Excel, JSON, JSON Lines or Parquet.
 //!
 //! Files are taken as people save them: with a byte order mark, CRLF, semicolons or tabs, a `sep=`
 //! line, a title above the header, empty rows, and headers in any case and spacing.
@@ -6,15 +6,22 @@
 pub mod aspectnews;
 pub(crate) mod columnar;
 pub(crate) mod delimited;
+pub(crate) mod excel;
+mod header;
 pub(crate) mod json;
+mod loose_json;
 pub(crate) mod text;
+
+use std::sync::Arc;
 
 use bytes::Bytes;
 use serde_json::Value;
 
 #[doc(hidden)]
 pub use self::columnar::ParquetFile;
-use crate::format::{Format, extension};
+use crate::content::Content;
+use crate::file::{File, each_guarded, guarded};
+use crate::format::Format;
 use crate::{Error, Result};
 
 /// One row.
@@ -39,13 +46,27 @@ pub fn read(
     optional: &[&str],
     encoding: Option<&str>,
 ) -> Result<Box<dyn Iterator<Item = Result<Record>> + Send>> {
-    let file = File::new(name, bytes, encoding);
-    Ok(as_records((Table::named(name)?.rows)(&file, Column::all(required, optional))?))
+    let (file, table) = open(name, bytes, encoding)?;
+    Ok(as_records(table.read(&file, Column::all(required, optional))?))
 }
 
-fn as_records(rows: Rows) -> Box<dyn Iterator<Item = Result<Record>> + Send> {
-    let record =
-        |Row { line, cells }| Record { line, values: cells.into_iter().map(cell_text).collect() };
+pub(crate) type Records = Box<dyn Iterator<Item = Result<Record>> + Send>;
+
+fn open(name: &str, bytes: Bytes, encoding: Option<&str>) -> Result<(File, &'static Table)> {
+    let named = Format::of_name(name).filter(|format| format.table().is_some());
+    let named = named.ok_or_else(|| {
+        let endings = Format::list(|format| format.table().is_some());
+        Error::file(name, format!("a table's name ends in {endings}"))
+    })?;
+    let file = File::open(name, Content::in_memory(bytes), Some(named), encoding)?;
+    Table::of(&file).map(|table| (file, table))
+}
+
+pub(crate) fn as_records(rows: Rows) -> Records {
+    let record = |Row { line, cells, .. }| Record {
+        line,
+        values: cells.into_iter().map(cell_text).collect(),
+    };
     Box::new(rows.map(move |row| row.map(record)))
 }
 
@@ -57,10 +78,11 @@ pub fn texts(
     columns: &'static [&'static str],
 ) -> Result<impl Iterator<Item = Result<Vec<String>>> + Send + use<>> {
     let required = columns.iter().map(|name| Column::required(&[name])).collect();
-    let rows = (Table::named(name)?.rows)(&File::new(name, bytes, None), required)?;
+    let (file, table) = open(name, bytes, None)?;
+    let rows = table.read(&file, required)?;
     let name = name.to_owned();
     Ok(rows.map(move |row| {
-        let Row { line, cells } = row?;
+        let Row { line, cells, .. } = row?;
         let text = |(cell, column)| match cell {
             Value::String(text) => Ok(text),
             Value::Number(number) => Ok(number.to_string()),
@@ -73,44 +95,32 @@ pub fn texts(
 
 /// Whether `name` has the extension of a format that [`read`] takes.
 pub fn is_table(name: &str) -> bool {
-    Table::named(name).is_ok()
+    Format::of_name(name).is_some_and(|format| format.table().is_some())
 }
 
 /// The names of a file's columns, in its order.
 pub fn columns(name: &str, bytes: Bytes, encoding: Option<&str>) -> Result<Vec<String>> {
-    (Table::named(name)?.columns)(&File::new(name, bytes, encoding))
+    let (file, table) = open(name, bytes, encoding)?;
+    guarded(name, || (table.columns)(&file))
 }
 
 /// How to read one format of table.
 pub(crate) struct Table {
     pub columns: fn(&File) -> Result<Vec<String>>,
-    pub rows: fn(&File, Vec<Column>) -> Result<Rows>,
+    rows: fn(&File, Vec<Column>) -> Result<Rows>,
     /// Whether every cell is text, so that a list has to be written as JSON.
     pub is_flat: bool,
 }
 
 impl Table {
-    fn named(name: &str) -> Result<&'static Self> {
-        Format::of_extension(&extension(name)).and_then(Format::table).ok_or_else(|| {
-            let endings = Format::list(|format| format.table().is_some());
-            Error::file(name, format!("a table's name ends in {endings}"))
-        })
-    }
-}
-
-pub(crate) struct File {
-    pub name: String,
-    pub bytes: Bytes,
-    pub encoding: Option<String>,
-}
-
-impl File {
-    fn new(name: &str, bytes: Bytes, encoding: Option<&str>) -> Self {
-        Self { name: name.to_owned(), bytes, encoding: encoding.map(str::to_owned) }
+    pub fn of(file: &File) -> Result<&'static Self> {
+        let problem = || format!("it is a .{} document, and no table", file.format.name);
+        file.format.table().ok_or_else(|| Error::file(&file.name, problem()))
     }
 
-    pub fn decoded(&self) -> Result<text::Decoded> {
-        text::Decoded::new(&self.name, self.bytes.clone(), self.encoding.as_deref())
+    pub fn read(&self, file: &File, columns: Vec<Column>) -> Result<Rows> {
+        let rows = guarded(&file.name, || (self.rows)(file, columns))?;
+        Ok(Box::new(each_guarded(&file.name, rows)))
     }
 }
 
@@ -188,7 +198,15 @@ fn missing(file: &str, column: &Column, header: &[String]) -> Error {
 /// A row with its cells still typed, so that a list stays apart from text that looks like one.
 pub(crate) struct Row {
     pub line: u64,
+    /// In a workbook with several.
+    pub sheet: Option<Arc<str>>,
     pub cells: Vec<Value>,
+}
+
+impl Row {
+    fn new(line: u64, cells: Vec<Value>) -> Self {
+        Self { line, sheet: None, cells }
+    }
 }
 
 pub(crate) type Rows = Box<dyn Iterator<Item = Result<Row>> + Send>;

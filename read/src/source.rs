@@ -1,20 +1,26 @@
 //! Files, folders and streams that hold documents.
 
-use std::io::Read;
+use std::io;
+use std::ops::Range;
 use std::path::Path;
 
 use bytes::Bytes;
 use walkdir::WalkDir;
 
+use crate::content::Content;
 use crate::format::{Format, UNSUPPORTED, extension};
 use crate::{Error, Result};
+
+/// How much of a remote file one request asks for.
+const FETCH_BYTES: u64 = 16 << 20;
 
 /// A file or a stream, not yet read. It holds one document, or a table of them.
 pub struct Source {
     pub(crate) name: String,
     /// In bytes, where it is known before reading.
     pub(crate) size: Option<u64>,
-    pub(crate) read: Box<dyn FnOnce() -> Result<Bytes>>,
+    pub(crate) whole_page: bool,
+    open: Box<dyn FnOnce() -> Result<Content>>,
 }
 
 impl Source {
@@ -24,15 +30,29 @@ impl Source {
         size: Option<u64>,
         read: impl FnOnce() -> Result<Bytes> + 'static,
     ) -> Self {
-        Self { name: name.to_owned(), size, read: Box::new(read) }
+        Self::opened_by(name, size, || read().map(Content::in_memory))
+    }
+
+    /// A source too large for memory, of whose `size` bytes `fetch` gives a range. It is fetched
+    /// once, into a temporary file.
+    pub fn ranged(
+        name: &str,
+        size: u64,
+        fetch: impl Fn(Range<u64>) -> Result<Bytes> + Send + Sync + 'static,
+    ) -> Self {
+        Self::on_demand(name, Some(size), move |name| {
+            let room = size.min(FETCH_BYTES) as usize;
+            Content::spooled(name, io::BufReader::with_capacity(room, Content::new(size, fetch)))
+        })
     }
 
     pub fn stdin() -> Self {
-        Self::new("stdin", None, || {
-            let mut bytes = Vec::new();
-            std::io::stdin().read_to_end(&mut bytes).map_err(|e| Error::file("stdin", e))?;
-            Ok(bytes.into())
-        })
+        Self::on_demand("stdin", None, |name| Content::spooled(name, io::stdin()))
+    }
+
+    /// Has all the text of a web page read, and not only its article.
+    pub fn with_whole_page(self) -> Self {
+        Self { whole_page: true, ..self }
     }
 
     /// A file, or the files at any depth in a folder, in order of name. Of a folder's files, those
@@ -70,8 +90,9 @@ impl Source {
     /// Whether a file at `path` within a folder is not hidden, and has a document's extension.
     pub fn is_document(path: &str) -> bool {
         let extension = extension(path);
-        !path.split('/').any(|part| part.starts_with('.'))
-            && (Format::of_extension(&extension).is_some()
+        // Office keeps a file such as `~$report.docx` beside one that is open.
+        !path.split('/').any(|part| part.starts_with('.') || part.starts_with("~$"))
+            && (Format::of_name(path).is_some()
                 || UNSUPPORTED.split(' ').any(|each| each == extension))
     }
 
@@ -92,20 +113,42 @@ impl Source {
 
     /// All its bytes.
     pub fn read(self) -> Result<Bytes> {
-        (self.read)()
+        self.content()?.all()
+    }
+
+    pub(crate) fn content(self) -> Result<Content> {
+        (self.open)()
+    }
+
+    fn opened_by(
+        name: &str,
+        size: Option<u64>,
+        open: impl FnOnce() -> Result<Content> + 'static,
+    ) -> Self {
+        Self { name: name.to_owned(), size, whole_page: false, open: Box::new(open) }
+    }
+
+    fn on_demand(
+        name: &str,
+        size: Option<u64>,
+        open: impl FnOnce(&str) -> io::Result<Content> + 'static,
+    ) -> Self {
+        let own = name.to_owned();
+        Self::opened_by(name, size, move || {
+            open(&own).map_err(|error| match error.kind() {
+                io::ErrorKind::NotFound => Error::file(&own, "no such file or folder"),
+                _ => Error::file(&own, error),
+            })
+        })
     }
 
     fn file(path: &Path) -> Self {
-        let (name, path) = (path.display().to_string(), path.to_owned());
-        let size = path.metadata().ok().map(|metadata| metadata.len());
-        Self::new(&name, size, move || {
-            let bytes = std::fs::read(&path).map_err(|error| {
-                let missing = error.kind() == std::io::ErrorKind::NotFound;
-                let problem =
-                    if missing { "no such file or folder".to_owned() } else { error.to_string() };
-                Error::file(&path.display().to_string(), problem)
-            });
-            Ok(bytes?.into())
+        // A pipe has no size, and can be read only once.
+        let size = path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+        let own = path.to_owned();
+        Self::on_demand(&path.display().to_string(), size, move |name| {
+            let file = std::fs::File::open(own)?;
+            if size.is_some() { Content::on_disk(name, file) } else { Content::spooled(name, file) }
         })
     }
 }

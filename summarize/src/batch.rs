@@ -131,7 +131,10 @@ impl Batch<'_> {
     fn read(&mut self, chunk: &[Document], tally: &mut Tally) -> Result<Vec<Reading>> {
         let key = |document: &Document| {
             let aspects = self.request.aspects_of(document).into_iter();
-            digest(&(document.sentences(), aspects.map(|each| each.keywords).collect::<Vec<_>>()))
+            digest(&(
+                Vec::from_iter(document.lines()),
+                aspects.map(|each| each.keywords).collect::<Vec<_>>(),
+            ))
         };
         let keys: Vec<_> = chunk.iter().map(key).collect();
         let (mut readings, mut missing) = (BTreeMap::new(), BTreeMap::new());
@@ -151,7 +154,8 @@ impl Batch<'_> {
             }
             readings.insert(key, reading);
         }
-        Ok(keys.iter().map(|key| readings[key].clone()).collect())
+        let reading = |(key, document)| readings[key].clone().structured(document, self.request);
+        Ok(keys.iter().zip(chunk).map(reading).collect())
     }
 }
 

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::{Error, Tally};
+use crate::request::one_line;
+use crate::{Error, Note, Tally};
 
 /// A log gets a line of progress this often.
 const LOG_EVERY: Duration = Duration::from_secs(10);
@@ -16,6 +17,7 @@ pub(crate) struct Console {
     caching: bool,
     /// One wrong setting can spoil every row of a file, so each piece of advice is given once.
     advised: Vec<&'static str>,
+    noted: Vec<Note>,
 }
 
 impl Console {
@@ -23,7 +25,7 @@ impl Console {
         let style =
             ProgressStyle::with_template("{wide_bar} {msg}").expect("the template is valid");
         let bar = ProgressBar::no_length().with_style(style);
-        Self { bar, logged: Instant::now(), caching, advised: Vec::new() }
+        Self { bar, logged: Instant::now(), caching, advised: Vec::new(), noted: Vec::new() }
     }
 
     /// Runs `write` with the bar off the screen, which standard output may share.
@@ -34,6 +36,14 @@ impl Console {
     pub fn say(&self, line: &str) {
         // With standard error closed there is nobody to tell, and the summaries still matter.
         self.hidden(|| writeln!(io::stderr(), "{line}")).ok();
+    }
+
+    /// Names only the first document that has `note`.
+    pub fn say_once(&mut self, id: &str, note: Note) {
+        if !self.noted.contains(&note) {
+            self.noted.push(note);
+            self.say(&format!("note: {}: {note}", one_line(id)));
+        }
     }
 
     pub fn skipped(&mut self, error: &Error) {

@@ -1,6 +1,7 @@
 //! A batch as the command line runs it: from sources to a file or standard output, with progress
 //! and bad input reported on standard error.
 
+use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
 
 use aspectnews_read::extension;
@@ -8,8 +9,8 @@ use aspectnews_read::extension;
 use crate::console::Console;
 use crate::output::Layout;
 use crate::{
-    Batch, Cache, Destination, Documents, Error, Event, Format, ReadOptions, Request, Result,
-    Source, Summarizer, Tally,
+    Batch, Cache, Destination, Document, Documents, Error, Event, Format, Note, ReadOptions,
+    Request, Result, Source, Summarizer, Tally,
 };
 
 /// Everything about a run of `aspectnews summarize` but the model and the cache.
@@ -48,9 +49,16 @@ impl Job {
             let problem = format!("{} is an input too; write the output elsewhere", output.name());
             return Err(Error::Request(problem));
         }
-        let mut layout = Layout::new(&request, &options);
-        let mut documents = Documents::new(sources, options)?.peekable();
-        documents.peek();
+        let layout = Layout::new(&request, &options);
+        let documents = Documents::new(sources, options)?;
+        let (has_pages, has_times) = documents.may_have_pages_and_times();
+        let mut documents = documents.peekable();
+        // Standard input has no name to go by.
+        let first = documents.peek().and_then(|first| first.as_ref().ok()?.places().first());
+        let mut layout = layout.with_pages_and_times(
+            has_pages || first.is_some_and(|place| place.page.is_some()),
+            has_times || first.is_some_and(|place| place.time.is_some()),
+        );
         layout.names_documents &= documents.size_hint().0 > 1 || request.triage.is_some();
         Ok(Self { request, documents, layout, format, output })
     }
@@ -68,7 +76,11 @@ impl Job {
     pub fn run(self, summarizer: &Summarizer, cache: Option<&mut dyn Cache>) -> Result<Tally> {
         let Self { request, documents, layout, format, output } = self;
         let shows_notes = format == Format::Text && !layout.has_headings();
-        let mut console = Console::new(cache.is_some());
+        let console = RefCell::new(Console::new(cache.is_some()));
+        let documents = documents.inspect(|read| {
+            let warnings = read.iter().flat_map(Document::warnings);
+            warnings.for_each(|warning| console.borrow().say(&format!("warning: {warning}")));
+        });
         let out: Box<dyn Write + Send> = match &output {
             Some(output) => Box::new(output.writer()?),
             None => Box::new(io::stdout()),
@@ -76,19 +88,26 @@ impl Job {
         let mut writer = format.writer(layout, out)?;
         let cache = cache.map(|cache| cache as &mut dyn Cache);
         let tally = Batch { summarizer, request: &request, cache }.run(documents, |event| {
+            let mut console = console.borrow_mut();
             match event {
                 Event::Summarized(summarized) => {
                     console.hidden(|| writer.write(&summarized))?;
                     let notes = summarized.summaries.iter().filter_map(|summary| summary.note);
-                    notes
-                        .filter(|_| shows_notes)
-                        .for_each(|note| console.say(&format!("note: {note}")));
+                    for note in notes {
+                        match note {
+                            // It spoils a whole batch, and would be missed in a file of results.
+                            Note::OtherLanguage => console.say_once(&summarized.document.id, note),
+                            _ if shows_notes => console.say(&format!("note: {note}")),
+                            _ => {}
+                        }
+                    }
                 }
                 Event::Skipped(error) => console.skipped(&error),
                 Event::Progress(tally) => console.progress(tally),
             }
             Ok(())
         })?;
+        let console = console.into_inner();
         console.hidden(|| writer.finish())?;
         // With nothing read there is nothing to put in place of an earlier result.
         output.filter(|_| tally.read > 0).map(Destination::finish).transpose()?;

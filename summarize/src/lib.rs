@@ -28,6 +28,7 @@ mod console;
 mod destination;
 mod encoder;
 mod job;
+mod language;
 mod novelty;
 mod output;
 mod pool;
@@ -36,6 +37,7 @@ mod request;
 mod scorers;
 mod selection;
 mod signals;
+mod structure;
 mod summarizer;
 mod system;
 
@@ -43,8 +45,8 @@ mod system;
 mod tests;
 
 pub use aspectnews_read::{
-    Document, Documents, Error, MAX_BYTES, MAX_SENTENCES, Place, ReadOptions, Result, Source,
-    records, split_keywords,
+    Context, Document, Documents, Error, MAX_BYTES, MAX_SENTENCES, Place, ReadOptions, Result,
+    Role, Source, records, split_keywords,
 };
 pub use batch::{Batch, Cache, Event, Tally};
 pub use destination::Destination;

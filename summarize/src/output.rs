@@ -8,7 +8,7 @@ mod table;
 use std::io::{self, Write};
 use std::str::FromStr;
 
-use crate::{Error, ReadOptions, Request, Result, Summarized};
+use crate::{Error, Place, ReadOptions, Request, Result, Summarized};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -52,6 +52,8 @@ pub struct Layout {
     combined: bool,
     /// Whether text output names each document.
     pub(crate) names_documents: bool,
+    has_pages: bool,
+    has_times: bool,
 }
 
 impl Layout {
@@ -62,7 +64,13 @@ impl Layout {
             about: request.triage.as_ref().map(|triage| triage.about.clone()),
             combined: request.combine,
             names_documents: !request.combine,
+            ..Self::default()
         }
+    }
+
+    /// Gives a table a column for each sentence's page, and one for its time.
+    pub fn with_pages_and_times(self, has_pages: bool, has_times: bool) -> Self {
+        Self { has_pages, has_times, ..self }
     }
 
     fn has_relevance(&self) -> bool {
@@ -112,6 +120,17 @@ impl Format {
 /// A model's later digits are noise, and would double the size of the output.
 fn rounded(score: f64) -> f64 {
     (score * 1e6).round() / 1e6
+}
+
+/// Where to find a sentence, for a person: `report.pdf, p. 3` or `1:02:05`. `None` where the
+/// summary's own document says it all.
+fn citation(place: &Place) -> Option<String> {
+    let time = place.time.map(|time| time.as_secs()).map(|seconds| match seconds / 3600 {
+        0 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        hours => format!("{hours}:{:02}:{:02}", seconds / 60 % 60, seconds % 60),
+    });
+    let parts = [place.document.clone(), place.page.map(|page| format!("p. {page}")), time];
+    parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}"))
 }
 
 /// The name for a kept column, which must not hide one of ours.

@@ -37,7 +37,7 @@ impl Text {
 impl Portion {
     pub(crate) fn of(documents: &[&Document], request: &Request) -> Self {
         let text = |document: &&Document| Text {
-            sentences: document.sentences().to_vec(),
+            sentences: document.lines().cloned().collect(),
             aspects: request.aspects_of(document).into_iter().map(|it| it.keywords).collect(),
         };
         let topic = request.triage.iter().map(|triage| triage.about.clone()).collect();

@@ -1,5 +1,8 @@
 //! What a reader asks for, and what they get.
 
+use std::collections::HashSet;
+
+use crate::language::MULTILINGUAL;
 use serde::Serialize;
 
 use crate::{Document, Error, Result};
@@ -124,11 +127,17 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// The selected sentences, each on one line and led by its speaker, if it has one.
+    /// The selected sentences, each on one line. One is led by its speaker, if it has one, and an
+    /// item of a list by the list's lead-in, unless that has been shown.
     pub fn lines<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = String> + 'a {
-        self.selected.iter().map(|&at| {
-            let sentence = one_line(&document.sentences()[at]);
-            match document.places()[at].speaker.as_deref().map(one_line) {
+        let mut shown = HashSet::new();
+        self.selected.iter().map(move |&at| {
+            let (sentence, place) = (&document.sentences()[at], &document.places()[at]);
+            let lead_in = place.lead_in.as_ref().map(|it| &*it.text);
+            let lead_in = lead_in.filter(|text| shown.insert((*text, &place.document)));
+            shown.insert((sentence.trim(), &place.document));
+            let sentence = one_line(&format!("{} {sentence}", lead_in.unwrap_or("")));
+            match place.speaker.as_deref().map(one_line) {
                 Some(name) if !sentence.starts_with(&format!("{name}:")) => {
                     format!("{name}: {sentence}")
                 }
@@ -160,6 +169,8 @@ pub enum Note {
     RepeatsLeftOut,
     /// The best sentence is selected although it has more words than were asked for.
     Overlong,
+    /// The model knows only English, and the document is in another language.
+    OtherLanguage,
 }
 
 impl std::fmt::Display for Note {
@@ -168,6 +179,10 @@ impl std::fmt::Display for Note {
             Self::NoText => "the document has no text",
             Self::OffAspect => {
                 "nothing here is close to the aspect; these are the nearest sentences"
+            }
+            Self::OtherLanguage => {
+                let advice = "this is not English, which is all that the model knows; use semantic with --encoder";
+                return write!(out, "{advice} {MULTILINGUAL}");
             }
             Self::NothingNew => "nothing here is new",
             Self::RepeatsLeftOut => "the other sentences repeat these, or were read before",

@@ -3,7 +3,7 @@
 use aspectnews_text::{select::ranking, words};
 
 use crate::novelty::{Known, Statement};
-use crate::{Length, Note, Request, Result, Summarizer};
+use crate::{Document, Length, Note, Request, Result, Summarizer};
 
 /// Under a limit of words, how many sentences may be passed over as too long. Going on to the end
 /// would fill the last few words with whatever is short enough.
@@ -14,12 +14,12 @@ const AT_ONCE: usize = 8;
 /// The selected positions in document order, and why they fall short, if they do.
 pub(crate) fn select(
     summarizer: &Summarizer,
-    sentences: &[String],
+    document: &Document,
     scores: &[f64],
     request: &Request,
     known: &Known,
 ) -> Result<(Vec<usize>, Option<Note>)> {
-    let mut candidates = ranking(scores);
+    let (sentences, mut candidates) = (document.sentences(), ranking(scores));
     candidates.retain(|&at| !sentences[at].trim().is_empty());
     let all = candidates.len();
     candidates.retain(|&at| !known.has_wording(&sentences[at]));
@@ -38,7 +38,7 @@ pub(crate) fn select(
                 break 'ranking;
             } else if statement.as_ref().is_some_and(|new| known.covers(new) || said.covers(new)) {
                 left_out = true;
-            } else if budget.offer(at, &sentences[at]) && no_repeats {
+            } else if budget.offer(at, document) && no_repeats {
                 statement.into_iter().for_each(|statement| said.add(statement));
             }
         }
@@ -69,10 +69,17 @@ impl Budget {
     }
 
     /// Takes the sentence if it fits.
-    fn offer(&mut self, at: usize, sentence: &str) -> bool {
+    fn offer(&mut self, at: usize, document: &Document) -> bool {
+        // The items of a list share its lead-in, which is shown once.
+        let lead_in = |at: usize| document.places()[at].lead_in.as_ref();
+        let unpaid = lead_in(at)
+            .filter(|own| self.taken.iter().all(|&it| it != own.line && lead_in(it) != Some(own)));
+        let words = || {
+            words::count(&document.sentences()[at]) + unpaid.map_or(0, |it| words::count(&it.text))
+        };
         let (left, cost) = match &mut self.left {
             Length::Sentences(left) => (left, 1),
-            Length::Words(left) => (left, words::count(sentence)),
+            Length::Words(left) => (left, words()),
         };
         let fits = cost <= *left;
         if fits {

@@ -10,7 +10,7 @@ use crate::scorers::Loaded;
 use crate::selection::select;
 use crate::{
     Document, Error, Model, Note, Portion, Readers, Request, Result, Scorer, Semantic,
-    SemanticWeights, Summarized, Summary,
+    SemanticWeights, Summarized, Summary, language, structure,
 };
 
 /// How to load a [`Summarizer`].
@@ -44,9 +44,19 @@ impl Settings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     pub(crate) relevance: Option<f64>,
-    /// By aspect, then by sentence.
+    /// By aspect, then by each of [`Document::lines`].
     pub(crate) scores: Vec<Vec<f64>>,
     pub(crate) off_aspect: Vec<bool>,
+}
+
+impl Reading {
+    /// With a score for each sentence, which follows the document's structure.
+    pub(crate) fn structured(mut self, document: &Document, request: &Request) -> Self {
+        for (scores, aspect) in self.scores.iter_mut().zip(request.aspects_of(document)) {
+            structure::apply(document, scores, !aspect.keywords.is_empty());
+        }
+        self
+    }
 }
 
 /// Summarizes documents. Load one and keep it: it can be shared between threads.
@@ -95,7 +105,7 @@ impl Summarizer {
     /// Summarizes one document. For many, and for triage, see [`Batch`](crate::Batch).
     pub fn summarize(&self, document: Document, request: &Request) -> Result<Summarized> {
         request.check()?;
-        let reading = self.read(&[&document], request)?.remove(0);
+        let reading = self.read(&[&document], request)?.remove(0).structured(&document, request);
         self.finish(document, reading, request, &Known::of(self, &request.already_read)?)
     }
 
@@ -165,10 +175,15 @@ impl Summarizer {
     ) -> Result<Summarized> {
         let mut summaries = Vec::new();
         let aspects = request.aspects_of(&document).into_iter();
+        let is_foreign = self.loaded.is_english && language::is_foreign(&document);
         for ((aspect, scores), off_aspect) in aspects.zip(reading.scores).zip(reading.off_aspect) {
-            let (selected, note) = select(self, document.sentences(), &scores, request, known)?;
-            let note =
-                if off_aspect && !selected.is_empty() { Some(Note::OffAspect) } else { note };
+            let (selected, note) = select(self, &document, &scores, request, known)?;
+            let doubt = if is_foreign {
+                Some(Note::OtherLanguage)
+            } else {
+                off_aspect.then_some(Note::OffAspect)
+            };
+            let note = doubt.filter(|_| !selected.is_empty()).or(note);
             summaries.push(Summary { aspect: aspect.name, scores, selected, note });
         }
         Ok(Summarized { document, relevance: reading.relevance, summaries })

@@ -55,8 +55,8 @@ fn newer_formats_are_refused() {
 fn a_store_of_format_1_resumes_and_keeps_what_it_can() {
     // `store-v1` has an early form of the step `samples`. `store-v1-trained` is the first release's.
     for (fixture, redone) in [
-        ("store-v1", "samples oracle examples train predict evaluate report"),
-        ("store-v1-trained", "evaluate report"),
+        ("store-v1", "ingest samples oracle examples train predict evaluate report"),
+        ("store-v1-trained", "ingest evaluate report"),
     ] {
         let scratch = Scratch::new();
         copy(&repository("tests/fixtures").join(fixture), &scratch.path("store"));

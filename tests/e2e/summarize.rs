@@ -227,7 +227,8 @@ fn each_bad_file_or_row_is_named_and_the_rest_are_summarized() {
     scratch.write("in/.hidden.txt", TEXT);
     scratch.write("in/logo.png", b"\x89PNG\0");
     let run = scratch.run(&format!("{BY_KEYWORD} in artcle.txt --output out.jsonl"));
-    let named = ["a.csv, line 3", "empty.txt", "report.pdf: PDF", "sheet.csv: PDF", "artcle.txt"];
+    let named =
+        ["a.csv, line 3", "empty.txt", "pdf: it is damaged", "csv: it is damaged", "artcle.txt"];
     run.fails(1, &named).fails(1, &["5 skipped"]);
     let written = scratch.read("out.jsonl");
     assert_eq!(field(&parsed(&written), "id"), json!(["first", "second", "in/sub/z.txt"]));

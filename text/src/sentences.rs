@@ -16,7 +16,7 @@ mod tests;
 
 use std::ops::Range;
 
-pub use self::lexicon::{ends_with_stop, is_unspaced};
+pub use self::lexicon::{ends_with_stop, is_bullet, is_unspaced, opens_sentence};
 use self::lexicon::{is_blank, is_invisible};
 
 /// The byte range of each sentence, in order and without white space at either end.

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::split_at;
+use super::{Found, Kind};
 
-/// Each sentence's bytes in `text`, with any inline markup that it has.
-pub(super) fn sentences(text: &str) -> Vec<Range<usize>> {
-    let blocks = prose(text).into_iter();
-    let sentences: Vec<_> = blocks
-        .flat_map(|block| {
+/// Each sentence and heading, with any inline markup that it has.
+pub(super) fn sentences(text: &str) -> Vec<Found> {
+    let blocks = blocks(text).into_iter();
+    let found: Vec<_> = blocks
+        .flat_map(|(block, kind)| {
             // Inside a block a line break only wraps, and the `>` after it only quotes.
             let mut at_line_start = false;
             let unwrapped = text[block.clone()].chars().map(|c| {
@@ -18,24 +18,25 @@ pub(super) fn sentences(text: &str) -> Vec<Range<usize>> {
                     matches!(c, '\r' | '\n') || (at_line_start && matches!(c, ' ' | '>'));
                 if at_line_start { ' ' } else { c }
             });
-            split_at(&unwrapped.collect::<String>(), block.start)
+            Found::in_paragraph(&unwrapped.collect::<String>(), block.start, kind)
         })
         .collect();
     // A note that is all headings or all table still has something to say.
-    if sentences.is_empty() { split_at(text, 0).collect() } else { sentences }
+    let has_prose = found.iter().any(|it| it.kind != Kind::Title);
+    if has_prose { found } else { Found::in_paragraph(text, 0, Kind::Prose) }
 }
 
-/// The inline content of each paragraph and list item.
-fn prose(text: &str) -> Vec<Range<usize>> {
+/// The inline content of each paragraph, list item and heading.
+fn blocks(text: &str) -> Vec<(Range<usize>, Kind)> {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
         | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
-    let mut blocks: Vec<Range<usize>> = Vec::new();
+    let mut blocks: Vec<(Range<usize>, Kind)> = Vec::new();
     let mut open: Option<Range<usize>> = None;
     let mut has_words = false;
-    // How deep we are in something that is not prose.
-    let mut hidden = 0;
+    // How deep we are in something that is not prose, and in lists.
+    let (mut hidden, mut lists) = (0, 0);
     for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
         let (tag, depth) = match &event {
             Event::Start(tag) => (Some(Tag::to_end(tag)), 1),
@@ -52,16 +53,24 @@ fn prose(text: &str) -> Vec<Range<usize>> {
                 }
             }
             Some(block) => {
+                let kind = match event {
+                    Event::End(TagEnd::Heading(_)) => Kind::Title,
+                    _ if lists > 0 => Kind::Item(lists as u8),
+                    _ => Kind::Prose,
+                };
                 let after_last =
-                    |open: &Range<usize>| blocks.last().is_none_or(|l| l.end <= open.start);
+                    |open: &Range<usize>| blocks.last().is_none_or(|(l, _)| l.end <= open.start);
                 let closed = open.take().filter(|open| has_words && after_last(open));
-                blocks.extend(closed);
+                blocks.extend(closed.map(|range| (range, kind)));
                 has_words = false;
-                let is_prose = matches!(
-                    block,
-                    TagEnd::Paragraph | TagEnd::BlockQuote(_) | TagEnd::List(_) | TagEnd::Item
-                );
-                hidden += if is_prose { 0 } else { depth };
+                match block {
+                    TagEnd::List(_) => lists += depth,
+                    TagEnd::Paragraph
+                    | TagEnd::BlockQuote(_)
+                    | TagEnd::Item
+                    | TagEnd::Heading(_) => {}
+                    _ => hidden += depth,
+                }
             }
         }
     }

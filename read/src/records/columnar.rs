@@ -1,11 +1,11 @@
 //! Parquet. Only the parts of a file that hold the wanted rows and columns are fetched.
 
-use std::io::{BufReader, Read};
+use std::collections::BTreeSet;
+use std::io::BufReader;
 use std::ops::Range;
-use std::sync::Arc;
 
 use arrow::array::{Array, AsArray, RecordBatch};
-use arrow::datatypes::DataType;
+use arrow::datatypes::{DataType, SchemaRef};
 use arrow::error::ArrowError;
 use arrow::util::display::array_value_to_string;
 use bytes::Bytes;
@@ -16,24 +16,24 @@ use parquet::file::reader::{ChunkReader, Length};
 use serde_json::Value;
 
 use super::{Column, Record, Row, Rows, Table, as_records, locate};
+use crate::batches::BatchIterator;
+use crate::content::Content;
+use crate::file::File;
 use crate::{Error, Result};
 
 pub(crate) const PARQUET: Table = Table {
-    columns: |file| Ok(ParquetFile::in_memory(&file.name, file.bytes.clone())?.header()),
-    rows: |file, columns| {
-        ParquetFile::in_memory(&file.name, file.bytes.clone())?.rows(&columns, 0..usize::MAX)
-    },
+    columns: |file| Ok(ParquetFile::of(file)?.header()),
+    rows: |file, columns| ParquetFile::of(file)?.rows(&columns, 0..usize::MAX),
     is_flat: false,
 };
 
-pub(crate) fn is_parquet(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PAR1")
-}
+/// Rows that are decoded at once. Each may be a whole document.
+const BATCH_ROWS: usize = 256;
 
 /// A Parquet file whose footer has been read.
 pub struct ParquetFile {
     name: String,
-    builder: ParquetRecordBatchReaderBuilder<Cursor>,
+    builder: ParquetRecordBatchReaderBuilder<Content>,
 }
 
 impl ParquetFile {
@@ -43,21 +43,21 @@ impl ParquetFile {
         size: u64,
         fetch: impl Fn(Range<u64>) -> Result<Bytes> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let cursor = Cursor { fetch: Arc::new(fetch), size, position: 0 };
-        let builder = ParquetRecordBatchReaderBuilder::try_new(cursor).map_err(|error| {
+        Self::new(name, Content::new(size, fetch))
+    }
+
+    pub(crate) fn of(file: &File) -> Result<Self> {
+        Self::new(&file.name, file.content.clone())
+    }
+
+    fn new(name: &str, content: Content) -> Result<Self> {
+        let builder = ParquetRecordBatchReaderBuilder::try_new(content).map_err(|error| {
             unreadable(
                 name,
                 format!("{error}\n  it is not a whole Parquet file; download or export it again"),
             )
         })?;
         Ok(Self { name: name.to_owned(), builder })
-    }
-
-    pub(crate) fn in_memory(name: &str, bytes: Bytes) -> Result<Self> {
-        let size = bytes.len() as u64;
-        Self::open(name, size, move |range| {
-            Ok(bytes.slice(range.start as usize..range.end as usize))
-        })
     }
 
     pub fn row_count(&self) -> usize {
@@ -74,13 +74,21 @@ impl ParquetFile {
         Ok(as_records(self.rows(&Column::all(required, optional), range)?))
     }
 
-    /// Every column in its own type. The first batch is empty, so that there is always a schema.
-    pub(crate) fn batches(self) -> Result<Vec<RecordBatch>> {
+    pub(crate) fn schema(&self) -> SchemaRef {
+        self.builder.schema().clone()
+    }
+
+    /// The columns at `projection`, in that order and in their own types.
+    pub(crate) fn batches(self, projection: &[usize]) -> Result<BatchIterator> {
         let Self { name, builder } = self;
-        let empty = RecordBatch::new_empty(builder.schema().clone());
+        // The reader gives columns in the file's order.
+        let in_file = BTreeSet::from_iter(projection.iter().copied());
+        let order: Vec<_> = projection.iter().map(|at| in_file.range(..at).count()).collect();
+        let mask = ProjectionMask::roots(builder.parquet_schema(), in_file);
+        let builder = builder.with_projection(mask).with_batch_size(BATCH_ROWS);
         let batches = builder.build().map_err(|error| unreadable(&name, error))?;
-        let batches = batches.map(|batch| batch.map_err(|error| unreadable(&name, error)));
-        [Ok(empty)].into_iter().chain(batches).collect()
+        let ordered = batches.map(move |batch| batch?.project(&order));
+        Ok(Box::new(ordered.map(move |batch| batch.map_err(|error| unreadable(&name, error)))))
     }
 
     fn header(&self) -> Vec<String> {
@@ -102,7 +110,8 @@ impl ParquetFile {
         }
         let mask =
             ProjectionMask::roots(builder.parquet_schema(), places.iter().flatten().copied());
-        let builder = builder.with_projection(mask).with_batch_size(256).with_row_groups(groups);
+        let builder =
+            builder.with_projection(mask).with_batch_size(BATCH_ROWS).with_row_groups(groups);
         let builder = builder.with_offset(range.start - skipped).with_limit(range.len().min(start));
         let mut batches = Some(builder.build().map_err(|error| unreadable(&name, error))?);
         let wanted: Vec<_> =
@@ -114,7 +123,7 @@ impl ParquetFile {
                     .map(|at| {
                         line += 1;
                         let cells = cells(&batch, at, &wanted);
-                        Ok(Row { line, cells: cells.map_err(|it| Error::row(&name, line, it))? })
+                        Ok(Row::new(line, cells.map_err(|it| Error::row(&name, line, it))?))
                     })
                     .collect(),
                 Err(error) => {
@@ -163,43 +172,23 @@ fn cell(array: &dyn Array, at: usize) -> std::result::Result<Value, ArrowError> 
     })
 }
 
-#[derive(Clone)]
-struct Cursor {
-    fetch: Arc<dyn Fn(Range<u64>) -> Result<Bytes> + Send + Sync>,
-    size: u64,
-    position: u64,
-}
-
-impl Read for Cursor {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let count = self.len().saturating_sub(self.position).min(buffer.len() as u64) as usize;
-        buffer[..count].copy_from_slice(&self.get_bytes(self.position, count)?);
-        self.position += count as u64;
-        Ok(count)
-    }
-}
-
-impl Length for Cursor {
+impl Length for Content {
     fn len(&self) -> u64 {
         self.size
     }
 }
 
-impl ChunkReader for Cursor {
+impl ChunkReader for Content {
     type T = BufReader<Self>;
 
     fn get_read(&self, position: u64) -> parquet::errors::Result<Self::T> {
-        Ok(BufReader::new(Self { position, ..self.clone() }))
+        Ok(BufReader::new(self.reading_from(position)))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
-        let end = start.saturating_add(length as u64);
-        if end > self.len() {
+        if start.saturating_add(length as u64) > self.size {
             return Err(ParquetError::EOF("the file is cut short".to_owned()));
         }
-        if length == 0 {
-            return Ok(Bytes::new());
-        }
-        (self.fetch)(start..end).map_err(|error| ParquetError::External(error.into()))
+        self.part(start, length as u64).map_err(|error| ParquetError::External(error.into()))
     }
 }

@@ -1,20 +1,15 @@
 //! CSV and TSV.
 
 use std::cmp::Reverse;
-use std::io::{Cursor, SeekFrom};
 use std::ops::Range;
 
-use bytes::Bytes;
+use csv_core::ReadRecordResult;
 use serde_json::Value;
 
+use super::header::{self, HEADER_ROWS};
 use super::text::Decoded;
 use super::{Column, Row, Rows, Table, locate};
 use crate::{Error, Result};
-
-/// How far down a file its header may stand.
-const HEADER_ROWS: usize = 20;
-/// In bytes. A row with a longer cell is not taken for the header unless it names a column.
-const LONGEST_NAME: usize = 64;
 
 pub(crate) const CSV: Table = separated_by::<b','>();
 pub(crate) const TSV: Table = separated_by::<b'\t'>();
@@ -22,68 +17,54 @@ pub(crate) const TSV: Table = separated_by::<b'\t'>();
 /// `USUAL` is the separator to try first.
 const fn separated_by<const USUAL: u8>() -> Table {
     Table {
-        columns: |file| columns(&file.decoded()?, USUAL),
+        columns: |file| Ok(header::names(&find_header(&mut file.decoded()?, USUAL, &[])?.1.cells)),
         rows: |file, columns| rows(file.decoded()?, USUAL, &columns),
         is_flat: true,
     }
 }
 
-fn columns(file: &Decoded, usual: u8) -> Result<Vec<String>> {
-    let names = header(file, usual, &[])?.1.cells.into_iter().map(|name| name.trim().to_owned());
-    Ok(names.filter(|name| !name.is_empty()).collect())
-}
-
 fn rows(mut file: Decoded, usual: u8, columns: &[Column]) -> Result<Rows> {
-    let (delimiter, header) = header(&file, usual, columns)?;
+    let (delimiter, header) = find_header(&mut file, usual, columns)?;
     let places = locate(&file.name, columns, &header.cells)?;
-    let mut lines = Lines::new(&file, header.span.end, delimiter);
+    let mut lines = Lines::new(header.span.end, delimiter, Some(header.cells.len()));
     Ok(Box::new(std::iter::from_fn(move || {
-        // Files joined end to end repeat their header.
-        let line = std::iter::from_fn(|| lines.next(&file)).find(|l| l.cells != header.cells)?;
-        Some(row(&mut file, line, header.cells.len(), &places))
+        loop {
+            lines.at = file.skip(lines.at, b"\r\n");
+            file.forget(lines.at);
+            let line = lines.next(&mut file);
+            if let Err(error) = file.check_reached(lines.at) {
+                return Some(Err(error));
+            }
+            // Files joined end to end repeat their header.
+            if line.as_ref()?.cells != header.cells {
+                return Some(row(&mut file, line?, &header.cells, &places));
+            }
+        }
     })))
 }
 
-/// The delimiter, and the first row that names most of `columns`. Where none is named, the first
-/// row that does not look like a title.
-fn header(file: &Decoded, usual: u8, columns: &[Column]) -> Result<(u8, Line)> {
-    let first = file.text(0..file.line_end(0)).trim_matches('"').to_lowercase();
+/// The delimiter, and the header.
+fn find_header(file: &mut Decoded, usual: u8, columns: &[Column]) -> Result<(u8, Line)> {
+    let first_end = file.line_end(0);
+    file.check_reached(first_end)?;
+    let first = file.text(0..first_end.min(16)).trim_matches('"').to_lowercase();
     let (start, delimiters) = match first.strip_prefix("sep=").map(str::as_bytes) {
-        Some(&[delimiter, ..]) => (file.line_end(0), vec![delimiter]),
+        Some(&[delimiter, ..]) => (first_end, vec![delimiter]),
         _ => (0, vec![usual, b',', b';', b'\t', b'|']),
     };
-    let filled = |line: &Line| line.cells.iter().filter(|cell| !cell.trim().is_empty()).count();
-    let mut candidates = Vec::new();
-    for delimiter in delimiters {
-        let mut lines = Lines::new(file, start, delimiter);
+    let best_with = |delimiter| {
+        let mut lines = Lines::new(start, delimiter, None);
         let lines: Vec<_> = std::iter::from_fn(|| lines.next(file)).take(HEADER_ROWS).collect();
-        // A wider row below makes a line a title, unless that is data with a stray separator.
-        let header_width = |at: usize| {
-            let is_number = |cell: &String| cell.trim().parse::<serde_json::Number>().is_ok();
-            let overhangs = lines.get(at + 1).is_some_and(|it| filled(&lines[at]) > it.cells.len());
-            if overhangs || lines[at].cells.iter().any(is_number) { 0 } else { filled(&lines[at]) }
-        };
-        let below: Vec<_> = (1..lines.len()).map(header_width).chain([0]).collect();
-        for (at, (line, below)) in lines.into_iter().zip(below).enumerate() {
-            let named = columns.iter().filter(|each| !each.places(&line.cells).is_empty()).count();
-            // In a file of one column, a comma or a semicolon with its space is punctuation.
-            let is_punctuated = at > 0 && line.cells[1..].iter().any(|cell| cell.starts_with(' '));
-            let is_prose =
-                is_punctuated || line.cells.iter().any(|cell| cell.trim().len() > LONGEST_NAME);
-            // A spreadsheet pads a title with empty cells.
-            let width =
-                line.cells.iter().rposition(|cell| !cell.trim().is_empty()).unwrap_or(0) + 1;
-            let is_title = named == 0 && (is_prose || width < below || filled(&line) < 2);
-            let rank = (Reverse(named), is_title, line.span.start, Reverse(line.cells.len()));
-            candidates.push((rank, (delimiter, line)));
-        }
-    }
-    let best = candidates.into_iter().min_by_key(|(rank, _)| *rank);
+        let ranks = header::ranks(&Vec::from_iter(lines.iter().map(|it| &it.cells[..])), columns);
+        let (rank, line) = ranks.into_iter().zip(lines).min_by_key(|(rank, _)| *rank)?;
+        Some(((rank, line.span.start, Reverse(line.cells.len())), (delimiter, line)))
+    };
+    let best = delimiters.into_iter().filter_map(best_with).min_by_key(|(rank, _)| *rank);
     best.map(|(_, header)| header).ok_or_else(|| Error::file(&file.name, "the file is empty"))
 }
 
-fn row(file: &mut Decoded, line: Line, width: usize, places: &[Option<usize>]) -> Result<Row> {
-    let number = file.line(line.span.start);
+fn row(file: &mut Decoded, line: Line, header: &[String], places: &[Option<usize>]) -> Result<Row> {
+    let (number, width) = (file.line(line.span.start), header.len());
     file.check(line.span.clone())?;
     if !line.well_quoted {
         let last = file.line(line.span.end - 1);
@@ -101,8 +82,12 @@ fn row(file: &mut Decoded, line: Line, width: usize, places: &[Option<usize>]) -
         );
         return Err(Error::row(&file.name, number, problem));
     }
-    let cell = |place: &Option<usize>| place.and_then(|at| line.cells.get(at)).cloned();
-    Ok(Row { line: number, cells: places.iter().map(|place| Value::from(cell(place))).collect() })
+    let cell = |at: usize| {
+        // Whoever typed spaces around a column's name types them around its cells.
+        let (cell, is_padded) = (line.cells.get(at)?, header[at].trim().len() < header[at].len());
+        Some(if is_padded { cell.trim() } else { cell })
+    };
+    Ok(Row::new(number, places.iter().map(|place| Value::from(place.and_then(cell))).collect()))
 }
 
 struct Line {
@@ -113,55 +98,79 @@ struct Line {
 
 /// The rows of a file that are not empty.
 struct Lines {
-    reader: csv::Reader<Cursor<Bytes>>,
+    at: usize,
     delimiter: u8,
+    /// How many cells the header has, once it is known.
+    width: Option<usize>,
+    parser: csv_core::Reader,
+    /// Room for a row's cells end to end, and for where each ends.
+    text: Vec<u8>,
+    ends: Vec<usize>,
 }
 
 impl Lines {
-    fn new(file: &Decoded, start: usize, delimiter: u8) -> Self {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(delimiter);
-        let reader = builder.from_reader(Cursor::new(file.utf8.clone()));
-        let mut lines = Self { reader, delimiter };
-        lines.seek(start);
-        lines
+    fn new(at: usize, delimiter: u8, width: Option<usize>) -> Self {
+        let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        Self { at, delimiter, width, parser, text: vec![0; 4096], ends: vec![0; 16] }
     }
 
-    fn seek(&mut self, offset: usize) {
-        let mut position = csv::Position::new();
-        position.set_byte(offset as u64);
-        (self.reader.seek_raw(SeekFrom::Start(offset as u64), position))
-            .expect("a reader of memory can seek");
-    }
-
-    fn next(&mut self, file: &Decoded) -> Option<Line> {
-        let mut record = csv::ByteRecord::new();
+    fn next(&mut self, file: &mut Decoded) -> Option<Line> {
         loop {
-            let start = file.skip(self.reader.position().byte() as usize, b"\r\n");
-            if !self.reader.read_byte_record(&mut record).expect("memory can be read") {
-                return None;
-            }
-            let span = start..self.reader.position().byte() as usize;
-            let mut line = Line {
-                well_quoted: well_quoted(&file.utf8[span.clone()], self.delimiter),
-                cells: record.iter().map(|cell| String::from_utf8_lossy(cell).into()).collect(),
-                span,
-            };
+            let start = file.skip(self.at, b"\r\n");
+            let (cells, span) = (self.parse(file, start)?, start..self.at);
+            let source = file.bytes(span.clone());
+            let mut line = Line { well_quoted: well_quoted(source, self.delimiter), cells, span };
             // Many programs write TSV without quoting, and text may well open with a quote.
-            if !line.well_quoted && self.delimiter == b'\t' {
-                let span = start..file.line_end(start);
-                self.seek(span.end);
-                let cells = file.text(span.clone()).split('\t').map(str::to_owned).collect();
-                line = Line { span, cells, well_quoted: true };
+            if self.delimiter == b'\t' && (!line.well_quoted || self.is_several_rows(source)) {
+                self.at = file.line_end(start);
+                let cells = file.text(start..self.at).split('\t').map(str::to_owned).collect();
+                line = Line { span: start..self.at, cells, well_quoted: true };
             }
             if line.cells.iter().any(|cell| !cell.trim().is_empty()) {
                 return Some(line);
             }
         }
     }
+
+    /// The cells of the row at `start`, whose end `at` becomes.
+    fn parse(&mut self, file: &mut Decoded, start: usize) -> Option<Vec<String>> {
+        self.parser.reset();
+        self.at = start;
+        let (mut bytes, mut cells) = (0, 0);
+        loop {
+            let (text, ends) = (&mut self.text[bytes..], &mut self.ends[cells..]);
+            let (result, read, written, ended) =
+                self.parser.read_record(file.from(self.at), text, ends);
+            (self.at, bytes, cells) = (self.at + read, bytes + written, cells + ended);
+            match result {
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull => self.text.resize(2 * self.text.len(), 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
+                ReadRecordResult::Record => break,
+                ReadRecordResult::End => return None,
+            }
+        }
+        let bounds = [0].iter().chain(&self.ends).zip(&self.ends[..cells]);
+        Some(
+            bounds
+                .map(|(&start, &end)| String::from_utf8_lossy(&self.text[start..end]).into())
+                .collect(),
+        )
+    }
+
+    /// Whether what passes for one row of TSV is whole rows, between a quotation that opens in the
+    /// first and one that closes in the last.
+    fn is_several_rows(&self, source: &[u8]) -> bool {
+        let lines = || source.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty());
+        let is_row = |line: &[u8]| {
+            let cells = line.split(|byte| *byte == b'\t').count();
+            cells > 1 && Some(cells) == self.width && line[0] != b'\t'
+        };
+        lines().nth(1).is_some() && lines().all(is_row)
+    }
 }
 
-/// Whether each cell that opens with a quote ends with one. The `csv` crate takes any input, and
+/// Whether each cell that opens with a quote ends with one. The parser takes any input, and
 /// would drop the stray quotes, or join rows, in silence.
 fn well_quoted(row: &[u8], delimiter: u8) -> bool {
     #[derive(PartialEq)]

@@ -1,7 +1,6 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use super::{read, slices};
+use super::{read, seeded, slices};
 use crate::{Document, records};
 
 /// Text made of the pieces that readers and splitters care about.
@@ -13,9 +12,7 @@ fn soup() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 1024, ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(1024))]
 
     #[test]
     fn offsets_slice_the_source_to_the_sentence(text in soup()) {
@@ -27,7 +24,7 @@ proptest! {
 
     #[test]
     fn every_file_gives_a_document_or_a_reason(text in soup()) {
-        for name in ["a.html", "a.md", "a.csv", "a.tsv", "a.json", "a.parquet", "a"] {
+        for name in ["a.html", "a.md", "a.csv", "a.tsv", "a.json", "a.parquet", "a.vtt", "a.eml", "a"] {
             prop_assert!(!read(name, &text).is_empty(), "{}", name);
         }
     }

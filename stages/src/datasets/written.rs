@@ -70,7 +70,7 @@ impl IngestWritten {
             })?;
             if !places.contains_key(&text) {
                 let id = id.unwrap_or_else(|| numbered(WRITTEN, documents.len()));
-                let sentences = Document::from_text(&id, &text)?.sentences().to_vec();
+                let sentences = Document::from_cell(&id, &text)?.sentences().to_vec();
                 ensure!(!sentences.is_empty(), "its text has no sentence");
                 ensure!(ids.insert(id.clone()), "another text has the document_id {id}");
                 places.insert(text.clone(), documents.len());

@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow, ensure};
 use aspectnews_pipeline::{Inputs, Map, Output, Work};
 use aspectnews_read::records::{self, ParquetFile, Record};
-use aspectnews_read::{Error, extension};
+use aspectnews_read::{Document, Error, extension};
 use aspectnews_schemas::{Article, Reject, Sentence};
 use aspectnews_text::sentences;
 use serde::{Deserialize, Serialize};
@@ -227,12 +227,14 @@ fn article(raw: Raw, default_split: &str) -> Result<(Article, Vec<Sentence>), Re
             ));
         }
     };
-    let sentence = |(position, span)| Sentence {
-        article_id: article_id.clone(),
-        position,
-        text: String::from(&text[span]),
+    let sentences = match Document::from_markup(&article_id, &text) {
+        Some(document) => {
+            document.map_err(|it| reject("unreadable", Some(it.to_string())))?.sentences().to_vec()
+        }
+        None => sentences::split(&text).into_iter().map(|span| text[span].to_owned()).collect(),
     };
-    let sentences: Vec<_> = (0..).zip(sentences::split(&text)).map(sentence).collect();
+    let sentence = |(position, text)| Sentence { article_id: article_id.clone(), position, text };
+    let sentences: Vec<_> = (0..).zip(sentences).map(sentence).collect();
     let sentence_count = sentences.len() as u32;
     Ok((
         Article { article_id, split: split.to_owned(), text, highlights, sentence_count },

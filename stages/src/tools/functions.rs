@@ -1,5 +1,6 @@
 //! What SQL offers beyond a run's tables: `summarize`, `rouge` and `bertscore`, and users' own files.
 
+mod file_table;
 mod files;
 
 use std::collections::HashMap;
@@ -90,7 +91,7 @@ fn summarize(backend: Backend) -> ScalarUDF {
         let mut summaries = vec![None; text.len()];
         for (length, rows) in rows_by_length {
             let document = |&row: &usize| {
-                let mut document = Document::from_text("a text", text.value(row))?;
+                let mut document = Document::from_cell("a text", text.value(row))?;
                 if keywords.is_valid(row) {
                     document.keywords = split_keywords(keywords.value(row));
                 }

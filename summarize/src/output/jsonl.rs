@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{Layout, Writer, rounded};
-use crate::Summarized;
+use crate::{Role, Summarized};
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -35,6 +35,18 @@ struct Sentence<'a> {
     speaker: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     document: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<u32>,
+    /// In seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    heading: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lead_in: Option<&'a str>,
+    /// Absent for prose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<&'static str>,
 }
 
 pub(super) struct Jsonl<W> {
@@ -54,6 +66,15 @@ impl<W: Write> Writer for Jsonl<W> {
                 end: place.end,
                 speaker: place.speaker.as_deref(),
                 document: place.document.as_deref(),
+                page: place.page,
+                time: place.time.map(|time| time.as_secs_f64()),
+                heading: place.heading.as_ref().map(|it| &*it.text),
+                lead_in: place.lead_in.as_ref().map(|it| &*it.text),
+                role: match place.role {
+                    Role::Prose => None,
+                    Role::Heading => Some("heading"),
+                    _ => Some("aside"),
+                },
             });
             let kept = self.layout.kept(summarized);
             let line = Line {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use minijinja::{Environment, Value, context};
 use serde::Serialize;
 
-use super::{Layout, Writer};
+use super::{Layout, Writer, citation};
 use crate::Summarized;
 
 /// Hues that stay apart under the common kinds of colour blindness. Each aspect is numbered too.
@@ -17,6 +17,10 @@ struct Sentence<'a> {
     opens_paragraph: bool,
     /// Where the text itself does not name the speaker of a new turn.
     speaker: Option<&'a str>,
+    /// The heading above it, where that is not a sentence, and is not above the one before.
+    heading: Option<&'a str>,
+    /// Where it is the first to start on its page.
+    page: Option<u32>,
     /// Each aspect that selected it, by number, with its score.
     marks: Vec<(usize, String)>,
 }
@@ -63,10 +67,19 @@ impl<W: Write> Writer for Page<W> {
                 .filter(|(_, summary)| summary.selected.binary_search(&at).is_ok())
                 .map(|(number, summary)| (number, format!("{:.3}", summary.scores[at])));
             let speaker = place.speaker.as_deref().filter(is_unnamed);
-            Sentence { text, opens_paragraph, speaker, marks: marks.collect() }
+            let before = at.checked_sub(1).map(|at| &document.places()[at]);
+            let heading = place.heading.as_ref().filter(|heading| {
+                heading.line >= document.sentences().len()
+                    && before.is_none_or(|it| it.heading != place.heading)
+            });
+            let (heading, page) = (
+                heading.map(|it| &*it.text),
+                place.page.filter(|_| before.is_none_or(|it| it.page != place.page)),
+            );
+            Sentence { text, opens_paragraph, speaker, heading, page, marks: marks.collect() }
         };
         let summary = |summary: &crate::Summary| {
-            let sources = summary.selected.iter().map(|&at| &document.places()[at].document);
+            let sources = summary.selected.iter().map(|&at| citation(&document.places()[at]));
             context! {
                 aspect => summary.aspect,
                 note => summary.note.map(|note| note.to_string()),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Layout, Writer};
+use super::{Layout, Writer, citation};
 use crate::Summarized;
 use crate::request::one_line;
 
@@ -39,8 +39,8 @@ impl<W: Write> Writer for Plain<W> {
                 writeln!(out, "({note})")?;
             }
             for (line, &at) in summary.lines(document).zip(&summary.selected) {
-                let source = document.places()[at].document.as_deref();
-                let source = source.map(|id| format!(" [{}]", one_line(id)));
+                let source =
+                    citation(&document.places()[at]).map(|it| format!(" [{}]", one_line(&it)));
                 writeln!(out, "{line}{}", source.unwrap_or_default())?;
             }
         }

@@ -34,6 +34,8 @@ fn fields(layout: &Layout) -> Vec<Field> {
         fields.extend(places.map(|name| list(format!("{prefix}{name}"), DataType::Int64)));
         fields.push(list(format!("{prefix}scores"), DataType::Float64));
         fields.extend(layout.combined.then(|| list(format!("{prefix}documents"), DataType::Utf8)));
+        fields.extend(layout.has_pages.then(|| list(format!("{prefix}pages"), DataType::Int64)));
+        fields.extend(layout.has_times.then(|| list(format!("{prefix}times"), DataType::Float64)));
     }
     let ours: Vec<_> = fields.iter().map(|field| field.name().clone()).collect();
     fields.splice(1..1, layout.kept.iter().map(|name| text(&apart(name, &ours))));
@@ -60,6 +62,9 @@ fn cells(layout: &Layout, summarized: &Summarized) -> Vec<Value> {
         cells.extend(
             layout.combined.then(|| list(&|at| document.places()[at].document.clone().into())),
         );
+        let seconds = |at: usize| document.places()[at].time.map(|time| time.as_secs_f64());
+        cells.extend(layout.has_pages.then(|| list(&|at| document.places()[at].page.into())));
+        cells.extend(layout.has_times.then(|| list(&|at| seconds(at).into())));
     }
     cells
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use aspectnews_model::{Document, Extractor, ModelFiles};
 
+use crate::language::knows_only_english;
 use crate::{Blend, BlendModel, Result, Semantic, Settings};
 
 pub trait Scorer: Send + Sync {
@@ -63,6 +64,7 @@ pub(crate) struct Loaded {
     pub identity: String,
     /// The scorer again, where it is also what ranks by topic and finds repeats.
     pub semantic: Option<Arc<Semantic>>,
+    pub is_english: bool,
 }
 
 impl Model {
@@ -78,14 +80,21 @@ impl Model {
     }
 
     pub(crate) fn load(self, settings: &Settings) -> Result<Loaded> {
+        let is_english = matches!(&self, Self::Trained(files) if knows_only_english(files));
         let (identity, scorer): (_, Arc<dyn Scorer>) = match self {
             Self::Lead => ("lead".to_owned(), Arc::new(rules::LEAD)),
             Self::Longest => ("longest".to_owned(), Arc::new(rules::LONGEST)),
             Self::Keyword => ("keyword".to_owned(), Arc::new(rules::KEYWORD)),
             Self::Semantic => {
                 let files = ModelFiles::fetch(&settings.encoder)?;
-                let (identity, semantic) = (files.digest(), settings.semantic(files)?);
-                return Ok(Loaded { scorer: semantic.clone(), identity, semantic: Some(semantic) });
+                let (identity, is_english) = (files.digest(), knows_only_english(&files));
+                let semantic = settings.semantic(files)?;
+                return Ok(Loaded {
+                    scorer: semantic.clone(),
+                    identity,
+                    semantic: Some(semantic),
+                    is_english,
+                });
             }
             Self::Trained(files) if BlendModel::of(&files)?.is_some() => {
                 (files.digest(), Arc::new(Blend::load(files, &settings.backend)?))
@@ -94,6 +103,6 @@ impl Model {
                 (files.digest(), Arc::new(Extractor::load(files, &settings.backend)?))
             }
         };
-        Ok(Loaded { scorer, identity, semantic: None })
+        Ok(Loaded { scorer, identity, semantic: None, is_english })
     }
 }

@@ -98,7 +98,7 @@ pub(super) fn abbreviation(word: &str) -> Option<Abbreviation> {
 }
 
 /// Whether `text` starts with a word such as `The` or `He`, and so not with a name.
-pub(super) fn opens_sentence(text: &str) -> bool {
+pub fn opens_sentence(text: &str) -> bool {
     first_word(text).is_some_and(|word| OPENERS.has(word))
 }
 
@@ -178,7 +178,8 @@ pub(super) fn is_german_closing_mark(c: char) -> bool {
     "“‘«‹".contains(c)
 }
 
-pub(super) fn is_bullet(c: char) -> bool {
+/// Whether `c` marks an item of a list wherever it stands, which a dash does not.
+pub fn is_bullet(c: char) -> bool {
     "•◦▪‣●⁃".contains(c)
 }
 

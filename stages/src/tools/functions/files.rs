@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 use aspectnews_pipeline::Error::NotFound;
 use aspectnews_pipeline::{Export, Folder, SessionContext, StoreOptions, say};
-use aspectnews_read::{Error, Source, batches};
+use aspectnews_read::{Batches, Error, Source};
 use aspectnews_summarize::Destination;
 use async_trait::async_trait;
 use datafusion::catalog::{DynamicFileCatalog, TableProvider, UrlTableFactory};
-use datafusion::datasource::MemTable;
 
+use super::file_table;
 use crate::Misuse;
 
 /// What `location` names: a file, a folder, or an object or a prefix under `s3://`. One that does
@@ -35,7 +35,9 @@ fn objects(location: &str, options: &StoreOptions) -> Result<Vec<Source>> {
     let source = |folder: &Folder, path: &str, size| {
         let (folder, path) = (folder.clone(), path.to_owned());
         let name = folder.locate(&path);
-        Source::new(&name, Some(size), move || folder.read(&path).map_err(Error::other))
+        Source::ranged(&name, size, move |range| {
+            folder.read_range(&path, range).map_err(Error::other)
+        })
     };
     let open = || match (Folder::open(location, options), folder_and_key(location)) {
         (Err(NotFound { .. }), Some((folder, key))) => {
@@ -102,10 +104,9 @@ impl UrlTableFactory for Files {
                 .map_or(Ok(None), |error| Err(super::failure(anyhow!(error))));
         }
         // Reading a bucket blocks on the runtime that this thread is inside.
-        let table = || batches(name, sources(name, &self.options), say);
+        let table = || file_table::of(Batches::open(name, sources(name, &self.options), say)?);
         let read = std::thread::scope(|scope| scope.spawn(table).join());
-        let batches = read.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let batches = batches.map_err(super::failure)?;
-        Ok(Some(Arc::new(MemTable::try_new(batches[0].schema(), vec![batches])?)))
+        let table = read.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok(Some(table.map_err(super::failure)?))
     }
 }

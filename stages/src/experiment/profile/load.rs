@@ -18,6 +18,12 @@ const BUILT_IN: [(&str, &str); 3] = [
 /// The sections whose keys are the user's to name.
 const OPEN: [&str; 4] = ["domains", "aspects", "ablations", "outside"];
 
+/// What a run did if its record lacks these keys, which is not what `cpu` does.
+const UNRECORDED: &str = r#"
+samples.max_articles = "all"
+train = { layout = "markers", pooling = "first", batch_by_article = false, head_rate_factor = 1.0 }
+"#;
+
 /// The name of the run that `profile` makes by default.
 pub fn run_name(profile: &str) -> String {
     let stem = Path::new(profile).file_stem().unwrap_or_default().to_string_lossy();
@@ -39,6 +45,7 @@ impl Profile {
     pub(crate) fn recorded(recorded: &serde_json::Value, overrides: &[String]) -> Result<Self> {
         let mut table = layers("cpu")?;
         empty(&mut table, &OPEN);
+        merge(&mut table, UNRECORDED.parse()?, "")?;
         // Before there was `ctrlsum.checkpoint`, the model's name said whether it was CTRLsum.
         let model = recorded["ctrlsum"]["model"].as_str().unwrap_or_default();
         if model.rsplit('/').next().is_some_and(|name| name.to_lowercase().contains("ctrlsum")) {

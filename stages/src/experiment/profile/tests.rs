@@ -41,6 +41,17 @@ fn a_run_recorded_without_the_checkpoint_keeps_its_name_for_ctrlsum() {
 }
 
 #[test]
+fn a_run_recorded_without_the_design_keeps_the_papers() {
+    let paper = Profile::load("paper", &[]).unwrap();
+    let mut recorded = serde_json::to_value(&paper).unwrap();
+    for key in ["layout", "pooling", "batch_by_article", "head_rate_factor"] {
+        recorded["train"].as_object_mut().unwrap().remove(key).unwrap();
+    }
+    assert_eq!(Profile::recorded(&recorded, &[]).unwrap(), paper);
+    assert_ne!(with(&[]).unwrap().train.layout, paper.train.layout);
+}
+
+#[test]
 fn an_ablation_starts_from_its_baseline() {
     for (profile, mixed) in [("cpu", false), ("paper", true)] {
         let trained = Profile::load(profile, &[]).unwrap().trained();

@@ -78,6 +78,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
 
     let (low, high) = (check.interval.low, check.interval.high);
     let verdict = match () {
+        () if check.before.min(check.after) >= check.ceiling => {
+            "Both are at the ceiling, so go by the precision."
+        }
         () if low > 0.0 => "The labels help.",
         () if high < 0.0 => "The labels do harm; check them, or add more.",
         () => "The interval holds 0, so these labels are too few to show a gain.",
@@ -85,7 +88,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = args.output.to_string_lossy();
     Ok(print::line(format_args!(
         "Adapted to {} on {} documents.\n\
-         F1 of 3 sentences, in {}-fold cross-validation: {:.1} before, {:.1} after.\n\
+         F1 of 3 sentences, in {}-fold cross-validation: {:.1} before, {:.1} after, of at most {:.1}.\n\
+         Mean average precision, of at most 100: {:.1} before, {:.1} after.\n\
          Gain from the labels: {:+.1} (95% interval {low:+.1} to {high:+.1}). {verdict}\n\
          Use it with: aspectnews summarize FILE --model {}",
         aspect.name,
@@ -93,6 +97,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         check.folds,
         check.before,
         check.after,
+        check.ceiling,
+        check.map[0],
+        check.map[1],
         check.after - check.before,
         shlex::try_quote(&output)?,
     ))?)

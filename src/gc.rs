@@ -7,11 +7,17 @@ pub struct Args {
     /// List it, and remove nothing
     #[arg(long)]
     dry_run: bool,
+    /// Also trim the cache of users' documents to this many megabytes, oldest first
+    #[arg(long, value_name = "MB")]
+    cache: Option<u32>,
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let store = global.store()?;
-    let garbage = store.garbage()?;
+    let mut garbage = store.garbage()?;
+    if let Some(megabytes) = args.cache {
+        garbage.items.extend(store.cache_beyond(u64::from(megabytes) * 1_000_000)?.items);
+    }
     if garbage.items.is_empty() {
         return Ok(print::line("nothing to remove")?);
     }
@@ -22,5 +28,6 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         return Ok(print::line(format!("\n{megabytes:.1} MB would be removed"))?);
     }
     store.collect(&garbage)?;
+    store.trim_cache(&garbage)?;
     Ok(print::line(format!("\nremoved {megabytes:.1} MB"))?)
 }

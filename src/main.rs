@@ -2,11 +2,15 @@
 
 mod adapt;
 mod annotate;
+mod ask;
 mod cluster;
 mod compare;
+mod evaluate;
+mod fit;
 mod gc;
 mod global;
 mod init;
+mod options;
 mod print;
 mod process;
 mod run;
@@ -16,6 +20,7 @@ mod sql;
 mod status;
 mod summarize;
 mod tables;
+mod teach;
 mod verify;
 
 use std::io::ErrorKind;
@@ -26,8 +31,10 @@ use aspectnews_stages::Misuse;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use global::Global;
+use options::explained;
 
 const EXAMPLES: &str = "Examples:
+  aspectnews ask contracts/ -q \"Which law governs it?\" --output grid.xlsx
   aspectnews summarize article.txt --keywords penalty,jailed,fined
   aspectnews run --profile demo
   aspectnews run --name r2 --set samples.intensity=2 && aspectnews compare cpu r2
@@ -45,8 +52,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Put questions to your documents: answers where they have one, blanks where not
+    Ask(Box<ask::Args>),
+    /// Improve the answers to a question, by saying yes or no to a few sentences
+    Teach(Box<teach::Args>),
     /// Summarize your own documents
     Summarize(Box<summarize::Args>),
+    /// Score systems on questions whose answers are marked
+    Evaluate(evaluate::Args),
+    /// Fit the untaught weights of `ask` to several such sets
+    Fit(fit::Args),
     /// Collect labels for a new aspect in a web app, and analyse them
     Annotate(annotate::Args),
     /// Fit a model to one aspect from a few labelled documents
@@ -106,7 +121,11 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 fn dispatch(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
     global.apply()?;
     match command {
-        Command::Summarize(args) => return summarize::run(*args, global),
+        Command::Ask(args) => return ask::run(*args, global).map_err(explained),
+        Command::Teach(args) => return teach::run(*args, global).map_err(explained),
+        Command::Summarize(args) => return summarize::run(*args, global).map_err(explained),
+        Command::Evaluate(args) => evaluate::run(args, global).map_err(explained)?,
+        Command::Fit(args) => fit::run(args, global).map_err(explained)?,
         Command::Annotate(args) => return annotate::run(args, global),
         Command::Score(args) => return score::run(args, global),
         Command::Sql(args) => return sql::run(args, global),

@@ -6,6 +6,7 @@
 
 mod analysis;
 mod answer;
+mod answers;
 mod assign;
 mod document;
 mod error;
@@ -24,6 +25,7 @@ mod turk;
 mod view;
 mod web;
 
+pub use answers::Answers;
 pub use error::{Error, Result};
 pub use labels::LabelSource;
 pub use server::{Address, Server};

@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock};
 use aspectnews_pipeline::{self as pipeline, Row, Rows, Sql, Store, TableInfo, TableListing};
 use aspectnews_schemas::{
     StudyDocument, StudyInfo, StudyItem, StudyJudgment, StudyKeptSpan, StudyPhase, StudyRating,
-    StudySpan, StudySummary, StudyUnit,
+    StudySpan, StudySummary, StudyUnit, TaughtAnswer,
 };
 use chrono::SecondsFormat;
 
-use crate::Result;
 use crate::analysis::{Accuracy, Firsts, agreement, thresholds, workflows};
 use crate::journal::{self, Journal};
 use crate::labels::{LabelSource, annotations};
 use crate::state::State;
+use crate::{Result, answers};
 
 type Make = Box<dyn Fn(&[Journal]) -> pipeline::Result<Rows> + Send + Sync>;
 
@@ -47,7 +47,7 @@ fn studies(store: &Store) -> Result<Vec<Journal>> {
     journal::names(store)?.iter().map(|name| Journal::open(store, name)).collect()
 }
 
-/// Adds `studies` and the `study_…` tables to a session. It sees the studies as they were when
+/// Adds `answers`, `studies` and the `study_…` tables to a session. It sees the studies as they were when
 /// one of those was first queried.
 pub fn register_tables(sql: &Sql, store: &Store) -> Result<()> {
     let read = Arc::new(OnceLock::new());
@@ -60,10 +60,14 @@ pub fn register_tables(sql: &Sql, store: &Store) -> Result<()> {
             }
         })?;
     }
-    Ok(())
+    let store = store.clone();
+    Ok(sql.add_table(&TaughtAnswer::info(), move || {
+        let rows = answers::rows(&store);
+        Rows::of(&rows.map_err(|error| pipeline::Error::Sql { message: error.to_string() })?)
+    })?)
 }
 
-/// Those tables, or none where the store has no study. They have no Parquet files; their folders
+/// Those tables, where the store has anything for them. They have no Parquet files; their folders
 /// are the studies'.
 pub fn list_tables(store: &Store) -> Result<Vec<TableListing>> {
     let studies = studies(store)?;
@@ -72,7 +76,11 @@ pub fn list_tables(store: &Store) -> Result<Vec<TableListing>> {
         let rows = make(&studies)?.count();
         Ok(TableListing { info, rows, steps: vec![], folders: folders.clone(), files: vec![] })
     };
-    all().into_iter().filter(|_| !studies.is_empty()).map(listing).collect()
+    let listings = all().into_iter().filter(|_| !studies.is_empty()).map(listing);
+    let (rows, folders) = (answers::rows(store)?.len() as u64, vec![answers::location(store)]);
+    let taught =
+        TableListing { info: TaughtAnswer::info(), rows, steps: vec![], folders, files: vec![] };
+    listings.chain((rows > 0).then_some(Ok(taught))).collect()
 }
 
 fn info(State { settings, .. }: &State) -> Vec<StudyInfo> {

@@ -8,7 +8,7 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use aspectnews_model::{Backend, Device, ModelFiles};
 use aspectnews_pipeline::{Job, Joined, STACK_BYTES, ShardAddress, Store, StoreOptions, say};
-use aspectnews_summarize::{Model, Portion, Settings, Summarizer};
+use aspectnews_summarize::{Portion, Settings, Summarizer};
 use tokio::sync::oneshot;
 
 use crate::failure;
@@ -103,10 +103,7 @@ impl Worker {
         if let Some(digest) = encoder_digest {
             check(&encoder, &ModelFiles::fetch(&encoder)?.digest(), &digest)?;
         }
-        let model = match Model::untrained(&name) {
-            Some(model) => model,
-            None => Model::Trained(aspectnews_stages::fetch_model(&name, &self.options)?),
-        };
+        let model = aspectnews_stages::models::open(&name, &self.options)?;
         let backend = Backend::new(self.device, precision)?;
         let summarizer = Summarizer::load(model, Settings { encoder, weights, backend })?;
         check(&name, summarizer.identity(), &identity)?;

@@ -100,6 +100,20 @@ impl Embedder {
         Ok(embeddings)
     }
 
+    /// The tokens that [`Embedder::encode`] reads of `text`, without the markers.
+    pub fn token_ids(&self, text: &str) -> Result<Vec<u32>> {
+        self.tokenizer.ids(text, self.tokenizer.max_tokens - 2)
+    }
+
+    /// Each token's own embedding, which takes no pass through the encoder.
+    pub fn word_vectors(&self, ids: &[u32]) -> Result<Vec<Vec<f32>>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let table = self.encoder.word_embeddings();
+        Ok(table.index_select(&Tensor::new(ids, table.device())?, 0)?.to_vec2()?)
+    }
+
     /// [`bertscore`] by comparison, then by reference, then by candidate. Each text is encoded
     /// once, and on a GPU its vectors never leave it. Give a corpus a few articles at a time.
     pub fn bertscores(&self, comparisons: &[Comparison<'_>]) -> Result<Vec<Vec<Vec<BertScore>>>> {

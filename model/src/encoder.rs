@@ -86,6 +86,11 @@ impl Encoder {
         self.config.hidden_size
     }
 
+    /// A row for each token of the vocabulary.
+    pub fn word_embeddings(&self) -> &Tensor {
+        &self.words.values
+    }
+
     /// The word embeddings come first.
     pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
         [&self.words, &self.positions, &self.norm]

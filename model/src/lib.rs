@@ -7,6 +7,7 @@
 //! - [`ModelFiles`] fetches a model from the Hugging Face hub or a folder.
 //! - [`Embedder`] turns texts into token vectors, for [`bertscore`] and for similarity.
 //! - [`Extractor`] scores a document's sentences given keywords, and [`Trainer`] fine-tunes it.
+//! - [`Reranker`] reads a question and a text together, and scores how well they match.
 //! - [`Answerer`] finds the span of a text that answers a question.
 //! - [`Generator`] writes text with BART.
 
@@ -34,6 +35,7 @@ mod padded;
 mod parameter;
 mod plain;
 mod pooling;
+mod reranker;
 mod resident;
 mod speed;
 mod tokenizer;
@@ -53,6 +55,7 @@ pub use error::{Error, Result};
 pub use extractor::{Document, Extractor};
 pub use files::ModelFiles;
 pub use head::HeadShape;
-pub use nearness::nearness;
+pub use nearness::{dot, nearness};
+pub use reranker::Reranker;
 pub use speed::matmul_flops;
 pub use trainer::{Example, Trainer, Training, Update};

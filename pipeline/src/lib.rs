@@ -51,7 +51,7 @@ pub use bytes::Bytes;
 pub use datafusion::prelude::SessionContext;
 
 pub use backend::StoreOptions;
-pub use cache::Cache;
+pub use cache::{Cache, KeyedCache};
 pub use error::{Error, Result};
 pub use export::Export;
 pub use folder::{Folder, FolderEntry};

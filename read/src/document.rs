@@ -33,6 +33,8 @@ pub struct Document {
     pub id: String,
     /// What to summarize this document for when the request names no aspect.
     pub keywords: Vec<String>,
+    /// What to ask of this document when the request names no aspect.
+    pub query: Option<String>,
     /// Cells of its row that are carried through to the output.
     pub kept: Vec<Option<String>>,
     pub(crate) sentences: Vec<String>,

@@ -35,7 +35,7 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// The text, the sentences, the id, the keywords, and then those to keep.
+    /// The text, the sentences, the id, the keywords, the query, and then those to keep.
     fn columns(&self) -> Vec<Column> {
         let named = |name: &String| Column::required(&[name]);
         let chosen = self.text_column.as_ref();
@@ -44,6 +44,7 @@ impl ReadOptions {
             Column::optional(if chosen.is_some() { &[] } else { &["sentences"] }),
             self.id_column.as_ref().map_or_else(|| Column::optional(&["id"]), named),
             Column::optional(&["keywords"]),
+            Column::optional(&["query"]),
         ];
         columns.extend(self.keep_columns.iter().map(named));
         columns
@@ -170,7 +171,8 @@ impl Iterator for Documents {
 fn document(file: &str, Row { line, sheet, cells }: Row, is_flat: bool) -> Result<Document> {
     let file = &sheet.map_or_else(|| file.to_owned(), |sheet| format!("{file}[{sheet}]"));
     let mut cells = cells.into_iter();
-    let [text, sentences, id, keywords] = std::array::from_fn(|_| cells.next().unwrap_or_default());
+    let [text, sentences, id, keywords, query] =
+        std::array::from_fn(|_| cells.next().unwrap_or_default());
     let bad = |problem: &str| Error::row(file, line, problem);
     let id = cell_text(id).map_or_else(|| format!("{file}:{line}"), |id| id.trim().to_owned());
     let unflatten = |cell: Value| match cell.as_str().filter(|_| is_flat).map(str::parse) {
@@ -199,6 +201,7 @@ fn document(file: &str, Row { line, sheet, cells }: Row, is_flat: bool) -> Resul
         Value::Array(items) => items.into_iter().filter_map(cell_text).collect(),
         other => split_keywords(&cell_text(other).unwrap_or_default()),
     };
+    document.query = cell_text(query);
     (document.keywords, document.kept) = (keywords, cells.map(cell_text).collect());
     Ok(document)
 }

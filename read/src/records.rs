@@ -93,6 +93,27 @@ pub fn texts(
     }))
 }
 
+/// A list of texts: the lines of a text file, or the cells of a table's column, which may have any of
+/// the names in `column`.
+pub fn list(
+    name: &str,
+    bytes: Bytes,
+    column: &[&str],
+    encoding: Option<&str>,
+) -> Result<Vec<String>> {
+    if !is_table(name) {
+        let file =
+            File::open(name, Content::in_memory(bytes), Some(&crate::format::TEXT), encoding)?;
+        if file.format.name != crate::format::TEXT.name {
+            return Err(Error::file(name, "it must be plain text or a table"));
+        }
+        return Ok(file.text()?.split(['\r', '\n']).map(str::to_owned).collect());
+    }
+    let (file, table) = open(name, bytes, encoding)?;
+    let rows = as_records(table.read(&file, vec![Column::required(column)])?);
+    rows.map(|row| Ok(row?.values.remove(0).unwrap_or_default())).collect()
+}
+
 /// Whether `name` has the extension of a format that [`read`] takes.
 pub fn is_table(name: &str) -> bool {
     Format::of_name(name).is_some_and(|format| format.table().is_some())

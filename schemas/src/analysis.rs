@@ -113,3 +113,29 @@ table! {
         pub ci_high: f64,
     }
 }
+
+table! {
+    /// How well each system answers the questions of each labelled genre.
+    pub struct GenreMetric in "genre_metrics" {
+        /// The labelled file, or mean.
+        pub genre: String,
+        /// The system, with the number of answers that it was taught from.
+        pub system: String,
+        /// map, precision or recall (at 3), cells_right, calibration_error or right_near_80.
+        pub metric: String,
+        /// How many requests it is taken over.
+        pub requests: u32,
+        /// 0 to 100.
+        pub value: f64,
+        /// The low end of its 95% bootstrap interval.
+        pub ci_low: f64,
+        /// Its high end.
+        pub ci_high: f64,
+        /// Its difference from bm25's.
+        pub difference: Option<f64>,
+        /// The low end of that difference's paired interval.
+        pub difference_low: Option<f64>,
+        /// Its high end.
+        pub difference_high: Option<f64>,
+    }
+}

@@ -7,12 +7,14 @@ mod analysis;
 mod corpus;
 mod evaluation;
 mod study;
+mod teaching;
 mod training;
 
 pub use analysis::*;
 pub use corpus::*;
 pub use evaluation::*;
 pub use study::*;
+pub use teaching::*;
 pub use training::*;
 
 use aspectnews_pipeline::{Row, TableInfo, table};
@@ -81,6 +83,7 @@ pub fn tables() -> Vec<TableInfo> {
         Phrase::info(),
         DomainMention::info(),
         Retrieval::info(),
+        GenreMetric::info(),
         Reject::info(),
     ]
 }

@@ -24,8 +24,8 @@ pub use experiment::{
 };
 pub use profile::Profile;
 pub use systems::SystemName;
-pub use tools::cache::StoreCache;
-pub use tools::{adapt, functions, score};
+pub use tools::cache::{StoreCache, keep_vectors};
+pub use tools::{adapt, functions, labelled, models, score, teacher};
 
 /// The stages, in order.
 pub const STAGES: [&str; 9] = shared::names::Stage::NAMES;

@@ -16,6 +16,11 @@ const CHUNK_DOCUMENTS: usize = 64;
 pub trait Cache {
     fn get(&self, key: &str) -> Option<Reading>;
 
+    /// Many at once, for a cache that is quicker so.
+    fn get_each(&self, keys: &[&str]) -> Vec<Option<Reading>> {
+        keys.iter().map(|key| self.get(key)).collect()
+    }
+
     fn put(&mut self, key: String, reading: Reading) -> Result<()>;
 
     /// Saves whatever `put` held back. Called when a batch ends, well or not.
@@ -77,7 +82,8 @@ impl Batch<'_> {
     ) -> Result<Tally> {
         self.request.check()?;
         let tally = self.summarize(documents, &mut tell);
-        let flushed = self.cache.map_or(Ok(()), |cache| cache.flush());
+        let flushed =
+            self.cache.map_or(Ok(()), |cache| cache.flush()).and(self.summarizer.flush_vectors());
         tally.and_then(|tally| flushed.map(|()| tally))
     }
 
@@ -138,8 +144,12 @@ impl Batch<'_> {
         };
         let keys: Vec<_> = chunk.iter().map(key).collect();
         let (mut readings, mut missing) = (BTreeMap::new(), BTreeMap::new());
-        for (key, document) in keys.iter().zip(chunk) {
-            match self.cache.as_ref().and_then(|cache| cache.get(key)) {
+        let cached = match &self.cache {
+            Some(cache) => cache.get_each(&Vec::from_iter(keys.iter().map(String::as_str))),
+            None => vec![None; keys.len()],
+        };
+        for ((key, document), cached) in keys.iter().zip(chunk).zip(cached) {
+            match cached {
                 Some(reading) => drop(readings.insert(key, reading)),
                 None => drop(missing.insert(key, document)),
             }
@@ -147,7 +157,7 @@ impl Batch<'_> {
         let new =
             self.summarizer.read(&missing.values().copied().collect::<Vec<_>>(), self.request)?;
         tally.read += chunk.len();
-        tally.encoded += new.len();
+        tally.encoded += new.iter().filter(|reading| !reading.is_reused).count();
         for (key, reading) in missing.into_keys().zip(new) {
             if let Some(cache) = &mut self.cache {
                 cache.put(key.clone(), reading.clone())?;

@@ -28,6 +28,12 @@ pub(crate) struct Similarity {
     pub whole: f64,
     /// A soft count of the tokens that mean something like a keyword.
     pub matches: f64,
+    /// Its BM25 over runs of four letters.
+    pub letters: f64,
+    /// The mean of each question token's best cosine with its tokens, all out of context.
+    pub words: f64,
+    /// The cross-encoder's logit.
+    pub reranked: f64,
 }
 
 /// A set of keywords, encoded.
@@ -53,7 +59,7 @@ impl Query {
         let mean = best.iter().sum::<f64>() / best.len() as f64;
         let tokens = mean.midpoint(best.into_iter().fold(f64::MIN, f64::max));
         let matches = pieces.iter().map(|piece| nearness(piece, &self.phrase, UNRELATED));
-        Similarity { tokens, whole, matches: matches.sum::<f32>().into() }
+        Similarity { tokens, whole, matches: matches.sum::<f32>().into(), ..Similarity::default() }
     }
 }
 

@@ -3,20 +3,28 @@
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
+use std::iter::Peekable;
 
 use aspectnews_read::extension;
 
+use crate::asking::has_question;
 use crate::console::Console;
 use crate::output::Layout;
 use crate::{
-    Batch, Cache, Destination, Document, Documents, Error, Event, Format, Note, ReadOptions,
-    Request, Result, Source, Summarizer, Tally,
+    Asking, Batch, Cache, Destination, Document, Documents, Error, Event, Format, Note,
+    ReadOptions, Request, Result, Source, Summarizer, Tally,
 };
 
-/// Everything about a run of `aspectnews summarize` but the model and the cache.
+/// How many documents may lack a query of their own before it is plain that all do.
+const LOOK_AHEAD: usize = 20;
+
+type Input = Box<dyn Iterator<Item = Result<Document>>>;
+
+/// Everything about a run of `aspectnews summarize` or `ask` but the model and the cache.
 pub struct Job {
     request: Request,
-    documents: std::iter::Peekable<Documents>,
+    asking: Option<Asking>,
+    documents: Peekable<Input>,
     layout: Layout,
     format: Format,
     output: Option<Destination>,
@@ -40,10 +48,12 @@ impl Job {
                 Error::Request(format!("the name {name} gives no format: {error}"))
             })?,
         };
-        if format == Format::Parquet && output.is_none() && io::stdout().is_terminal() {
-            return Err(Error::Request(
-                "Parquet is not text; name a file with --output".to_owned(),
-            ));
+        let binary = [(Format::Parquet, "Parquet"), (Format::Xlsx, "a workbook")];
+        if let Some((_, name)) = binary.iter().find(|(binary, _)| *binary == format)
+            && output.is_none()
+            && io::stdout().is_terminal()
+        {
+            return Err(Error::Request(format!("{name} is not text; name a file with --output")));
         }
         if let Some(output) = output.as_ref().filter(|output| output.is_among(&sources)) {
             let problem = format!("{} is an input too; write the output elsewhere", output.name());
@@ -52,7 +62,7 @@ impl Job {
         let layout = Layout::new(&request, &options);
         let documents = Documents::new(sources, options)?;
         let (has_pages, has_times) = documents.may_have_pages_and_times();
-        let mut documents = documents.peekable();
+        let mut documents = (Box::new(documents) as Input).peekable();
         // Standard input has no name to go by.
         let first = documents.peek().and_then(|first| first.as_ref().ok()?.places().first());
         let mut layout = layout.with_pages_and_times(
@@ -60,7 +70,21 @@ impl Job {
             has_times || first.is_some_and(|place| place.time.is_some()),
         );
         layout.names_documents &= documents.size_hint().0 > 1 || request.triage.is_some();
-        Ok(Self { request, documents, layout, format, output })
+        Ok(Self { request, asking: None, documents, layout, format, output })
+    }
+
+    /// Makes it a job of `aspectnews ask`, whose output is a grid with blanks.
+    pub fn asking(mut self, asking: Asking) -> Result<Self> {
+        if self.request.aspects.is_empty() {
+            let first: Vec<_> = self.documents.by_ref().take(LOOK_AHEAD).collect();
+            if first.iter().any(Result::is_ok) && !first.iter().flatten().any(has_question) {
+                let problem = "there is no question\n  give one with -q, a file of them with --questions, or a column called query";
+                return Err(Error::Request(problem.to_owned()));
+            }
+            let documents = Box::new(first.into_iter().chain(self.documents));
+            self.documents = (documents as Input).peekable();
+        }
+        Ok(Self { asking: Some(asking), layout: self.layout.as_grid(), ..self })
     }
 
     pub fn request(&self) -> &Request {
@@ -74,7 +98,7 @@ impl Job {
     }
 
     pub fn run(self, summarizer: &Summarizer, cache: Option<&mut dyn Cache>) -> Result<Tally> {
-        let Self { request, documents, layout, format, output } = self;
+        let Self { request, asking, documents, layout, format, output } = self;
         let shows_notes = format == Format::Text && !layout.has_headings();
         let console = RefCell::new(Console::new(cache.is_some()));
         let documents = documents.inspect(|read| {
@@ -87,7 +111,7 @@ impl Job {
         };
         let mut writer = format.writer(layout, out)?;
         let cache = cache.map(|cache| cache as &mut dyn Cache);
-        let tally = Batch { summarizer, request: &request, cache }.run(documents, |event| {
+        let tell = |event| {
             let mut console = console.borrow_mut();
             match event {
                 Event::Summarized(summarized) => {
@@ -96,17 +120,27 @@ impl Job {
                     for note in notes {
                         match note {
                             // It spoils a whole batch, and would be missed in a file of results.
-                            Note::OtherLanguage => console.say_once(&summarized.document.id, note),
+                            Note::OtherLanguage | Note::WordingOnly => {
+                                console.say_once(&summarized.document.id, note)
+                            }
                             _ if shows_notes => console.say(&format!("note: {note}")),
                             _ => {}
                         }
                     }
                 }
-                Event::Skipped(error) => console.skipped(&error),
+                Event::Skipped(error) => {
+                    console.skipped(&error);
+                    writer.skipped(&error);
+                }
                 Event::Progress(tally) => console.progress(tally),
             }
             Ok(())
-        })?;
+        };
+        let batch = Batch { summarizer, request: &request, cache };
+        let tally = match asking {
+            Some(asking) => batch.ask(asking, documents, tell)?,
+            None => batch.run(documents, tell)?,
+        };
         let console = console.into_inner();
         console.hidden(|| writer.finish())?;
         // With nothing read there is nothing to put in place of an earlier result.

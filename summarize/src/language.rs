@@ -3,8 +3,6 @@
 use aspectnews_model::ModelFiles;
 use whatlang::{Lang, Script};
 
-use crate::Document;
-
 /// An encoder for some fifty languages, which loads in place of the default one.
 pub(crate) const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 
@@ -18,10 +16,9 @@ pub(crate) fn knows_only_english(model: &ModelFiles) -> bool {
     model.config().is_ok_and(|config| ENGLISH_VOCABULARIES.contains(&config.vocabulary_size()))
 }
 
-/// Whether `document` is plainly not in English.
-pub(crate) fn is_foreign(document: &Document) -> bool {
+/// Whether a document is plainly not in English.
+pub(crate) fn is_foreign(sentences: &[String]) -> bool {
     // A document's start is often its title page.
-    let sentences = document.sentences();
     let (first, rest) = sentences.split_at(sentences.len() / 3);
     let mut sample = String::new();
     for sentence in rest.iter().chain(first) {

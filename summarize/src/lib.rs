@@ -19,14 +19,18 @@
 //! - [`Document`] is text split into sentences. [`Documents`] reads many from [`Source`]s.
 //! - [`Request`] says what is wanted, and [`Summarizer`] answers it for one document.
 //! - [`Batch`] answers it for many, with triage and a [`Cache`]. [`Format`] writes the results.
+//! - [`Batch::ask`] puts questions to them with an [`AskModel`], and leaves a blank where a document
+//!   is silent. [`teaching`] improves that model from yes and no, and [`evaluation`] scores any.
 //! - [`Readers`] are other machines that read a batch's documents.
 //! - [`Blend`] is `aosumm-plus`, and adapts to a few labelled documents.
 //! - A [`Scorer`] gives the bare scores, and [`records`] the rows of any table.
 
+mod asking;
 mod batch;
 mod console;
 mod destination;
 mod encoder;
+pub mod evaluation;
 mod job;
 mod language;
 mod novelty;
@@ -40,10 +44,12 @@ mod signals;
 mod structure;
 mod summarizer;
 mod system;
+pub mod teaching;
 
 #[cfg(test)]
 mod tests;
 
+pub use asking::Asking;
 pub use aspectnews_read::{
     Context, Document, Documents, Error, MAX_BYTES, MAX_SENTENCES, Place, ReadOptions, Result,
     Role, Source, records, split_keywords,
@@ -51,9 +57,10 @@ pub use aspectnews_read::{
 pub use batch::{Batch, Cache, Event, Tally};
 pub use destination::Destination;
 pub use job::Job;
-pub use output::{Format, Layout, Writer};
+pub use output::{Format, Layout, Writer, citation};
 pub use remote::{Portion, Readers};
-pub use request::{Aspect, Length, Note, Request, Summarized, Summary, Triage};
+pub use request::{Aspect, Length, Note, Request, Summarized, Summary, Triage, one_line};
+pub use scorers::ask::{AskModel, VectorCache, question_key};
 pub use scorers::blend::{
     Adapted, Blend, BlendModel, BlendWeights, CUES, CrossValidation, Cues, Labelled,
 };

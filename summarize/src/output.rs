@@ -1,9 +1,11 @@
-//! Summaries as text, JSON Lines, CSV, Parquet or a web page.
+//! Summaries as text, JSON Lines, CSV, Parquet, a workbook or a web page.
 
+mod grid;
 mod jsonl;
 mod page;
 mod plain;
 mod table;
+mod workbook;
 
 use std::io::{self, Write};
 use std::str::FromStr;
@@ -23,6 +25,8 @@ pub enum Format {
     Parquet,
     /// One page that needs no other file and runs no script.
     Html,
+    /// An Excel workbook, with a row for each document and a column for each aspect.
+    Xlsx,
 }
 
 impl FromStr for Format {
@@ -36,9 +40,10 @@ impl FromStr for Format {
             "csv" => Ok(Self::Csv),
             "parquet" => Ok(Self::Parquet),
             "html" | "htm" => Ok(Self::Html),
-            _ => {
-                Err(Error::Request("the formats are text, jsonl, csv, parquet and html".to_owned()))
-            }
+            "xlsx" => Ok(Self::Xlsx),
+            _ => Err(Error::Request(
+                "the formats are text, jsonl, csv, xlsx, parquet and html".to_owned(),
+            )),
         }
     }
 }
@@ -54,6 +59,7 @@ pub struct Layout {
     pub(crate) names_documents: bool,
     has_pages: bool,
     has_times: bool,
+    is_grid: bool,
 }
 
 impl Layout {
@@ -73,13 +79,18 @@ impl Layout {
         Self { has_pages, has_times, ..self }
     }
 
+    /// For answers to questions: each has a confidence, and a table or a page shows them as a grid.
+    pub fn as_grid(self) -> Self {
+        Self { is_grid: true, ..self }
+    }
+
     fn has_relevance(&self) -> bool {
         self.about.is_some() && !self.combined
     }
 
     /// Whether text output has a heading for each summary, and so a place for its note.
     pub(crate) fn has_headings(&self) -> bool {
-        self.names_documents || self.aspects.len() > 1
+        self.names_documents || self.aspects.len() > 1 || self.is_grid
     }
 
     /// Each kept column's name and cell.
@@ -95,6 +106,9 @@ impl Layout {
 /// Writes summaries as they come.
 pub trait Writer {
     fn write(&mut self, summarized: &Summarized) -> io::Result<()>;
+
+    /// Hears of an input that could not be read, for a format that lists those.
+    fn skipped(&mut self, _error: &Error) {}
 
     /// Ends the output, which is not whole without this.
     fn finish(self: Box<Self>) -> io::Result<()>;
@@ -112,6 +126,7 @@ impl Format {
             Self::Jsonl => Box::new(jsonl::Jsonl { layout, out }),
             Self::Csv => Box::new(table::Csv::new(layout, out)?),
             Self::Parquet => Box::new(table::Parquet::new(layout, out)?),
+            Self::Xlsx => Box::new(workbook::Workbook::new(layout, out)?),
             Self::Html => Box::new(page::Page::new(layout, out)?),
         })
     }
@@ -124,7 +139,7 @@ fn rounded(score: f64) -> f64 {
 
 /// Where to find a sentence, for a person: `report.pdf, p. 3` or `1:02:05`. `None` where the
 /// summary's own document says it all.
-fn citation(place: &Place) -> Option<String> {
+pub fn citation(place: &Place) -> Option<String> {
     let time = place.time.map(|time| time.as_secs()).map(|seconds| match seconds / 3600 {
         0 => format!("{}:{:02}", seconds / 60, seconds % 60),
         hours => format!("{hours}:{:02}:{:02}", seconds / 60 % 60, seconds % 60),

@@ -71,7 +71,13 @@ impl Pool {
     /// The pool as one document, unless nothing was added.
     pub fn into_document(self) -> Option<(Document, Reading)> {
         let scores = self.scores();
-        let reading = Reading { relevance: None, scores, off_aspect: self.off_aspect? };
+        let reading = Reading {
+            relevance: None,
+            scores,
+            off_aspect: self.off_aspect?,
+            taught: Vec::new(),
+            is_reused: false,
+        };
         let placed = self.candidates.into_iter().map(|it| (it.sentence, it.place));
         Some((Document::from_placed("combined", placed), reading))
     }

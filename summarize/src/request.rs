@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::language::MULTILINGUAL;
 use serde::Serialize;
 
+use crate::language::MULTILINGUAL;
 use crate::{Document, Error, Result};
 
 /// What a summary should be about.
@@ -28,6 +28,11 @@ impl Aspect {
         } else {
             Self { name: keywords.join(","), keywords }
         }
+    }
+
+    /// The keywords as the one question that the model `ask` reads.
+    pub fn question(&self) -> String {
+        crate::scorers::ask::question(&self.keywords)
     }
 
     /// A question or a statement, matched as a whole.
@@ -60,7 +65,7 @@ pub struct Triage {
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    /// With none, each document is summarized for its own keywords, or else generically.
+    /// With none, each document is summarized for its own query and keywords, or else generically.
     pub aspects: Vec<Aspect>,
     pub length: Length,
     /// Sentences that these have already told the reader are left out.
@@ -97,7 +102,14 @@ impl Request {
     pub(crate) fn aspects_of(&self, document: &Document) -> Vec<Aspect> {
         match self.aspects[..] {
             [] if self.combine => vec![Aspect::generic()],
-            [] => vec![Aspect::keywords(&document.keywords)],
+            [] => vec![match &document.query {
+                Some(query) => {
+                    let keywords =
+                        [Aspect::query(query).keywords, document.keywords.clone()].concat();
+                    Aspect { name: query.clone(), keywords }
+                }
+                None => Aspect::keywords(&document.keywords),
+            }],
             _ => self.aspects.clone(),
         }
     }
@@ -124,6 +136,8 @@ pub struct Summary {
     pub selected: Vec<usize>,
     /// Why the summary is not what the reader may expect.
     pub note: Option<Note>,
+    /// The chance that the best sentence answers the question. Only the model `ask` has one.
+    pub confidence: Option<f64>,
 }
 
 impl Summary {
@@ -153,7 +167,7 @@ impl Summary {
 }
 
 /// Without line breaks, or the control characters that a terminal would obey.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_ascii_whitespace() || c.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
@@ -171,6 +185,12 @@ pub enum Note {
     Overlong,
     /// The model knows only English, and the document is in another language.
     OtherLanguage,
+    /// As [`Note::OtherLanguage`], where the model can still compare spelling.
+    WordingOnly,
+    /// Lesser sentences are selected, because the best has more words than were asked for.
+    BestTooLong,
+    /// Nothing is selected, because the confidence is too low.
+    NoAnswer,
 }
 
 impl std::fmt::Display for Note {
@@ -184,6 +204,12 @@ impl std::fmt::Display for Note {
                 let advice = "this is not English, which is all that the model knows; use semantic with --encoder";
                 return write!(out, "{advice} {MULTILINGUAL}");
             }
+            Self::WordingOnly => {
+                let advice = "this is not English, so only its wording is compared with the question; for its meaning, use --encoder";
+                return write!(out, "{advice} {MULTILINGUAL}");
+            }
+            Self::BestTooLong => "the best sentence is too long to fit; these are the next best",
+            Self::NoAnswer => "no answer found",
             Self::NothingNew => "nothing here is new",
             Self::RepeatsLeftOut => "the other sentences repeat these, or were read before",
             Self::Overlong => "none of the best sentences is that short; this is the best one",

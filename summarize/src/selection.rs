@@ -46,9 +46,13 @@ pub(crate) fn select(
     let is_short = left_out && !budget.is_spent();
     let Budget { mut taken, misfits, .. } = budget;
     taken.sort_unstable();
+    let ranks_below = |at: usize, other: usize| (scores[at], other) < (scores[other], at);
     Ok(match (&taken[..], misfits.first()) {
         ([], Some(&best)) => (vec![best], Some(Note::Overlong)),
         ([], None) => (taken, Some(if left_out { Note::NothingNew } else { Note::NoText })),
+        (_, Some(&misfit)) if taken.iter().all(|&at| ranks_below(at, misfit)) => {
+            (taken, Some(Note::BestTooLong))
+        }
         _ => (taken, is_short.then_some(Note::RepeatsLeftOut)),
     })
 }

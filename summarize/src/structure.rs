@@ -2,7 +2,8 @@
 //!
 //! A heading or a list's lead-in that is on the aspect lifts the sentences under it, until the best
 //! of them has its score. Whatever is not prose then goes below all that is, so it is selected only
-//! when nothing else is left.
+//! when nothing else is left. What was taught is added after the lift, so that a "no" to a sentence
+//! holds under any heading.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +12,15 @@ use crate::{Context, Document, Place, Role};
 /// Keeps two scores apart after the rounding of the output.
 const STEP: f64 = 1e-4;
 
-/// From a score for each of [`Document::lines`] to one for each sentence.
-pub(crate) fn apply(document: &Document, scores: &mut Vec<f64>, has_keywords: bool) {
+/// From a score for each of [`Document::lines`] to one for each sentence. `taught` is the part of
+/// each that comes from teaching, or is empty.
+pub(crate) fn apply(
+    document: &Document,
+    scores: &mut Vec<f64>,
+    taught: &[f64],
+    has_keywords: bool,
+) {
+    scores.iter_mut().zip(taught).for_each(|(score, taught)| *score -= taught);
     let (places, raw) = (document.places(), scores.clone());
     scores.truncate(places.len());
     let best = |scores: &[f64], among: &[usize]| {
@@ -33,6 +41,7 @@ pub(crate) fn apply(document: &Document, scores: &mut Vec<f64>, has_keywords: bo
     {
         lift(scores, under, raw[heading]);
     }
+    scores.iter_mut().zip(taught).for_each(|(score, taught)| *score += taught);
     let (prose, others): (Vec<_>, Vec<_>) =
         (0..places.len()).partition(|&at| places[at].role == Role::Prose);
     if let Some(least) = prose.iter().map(|&at| scores[at]).reduce(f64::min) {

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::novelty::Known;
 use crate::scorers::Loaded;
+use crate::scorers::ask::{Ask, probability};
 use crate::selection::select;
 use crate::{
-    Document, Error, Model, Note, Portion, Readers, Request, Result, Scorer, Semantic,
-    SemanticWeights, Summarized, Summary, language, structure,
+    AskModel, Document, Error, Model, Note, Portion, Readers, Request, Result, Scorer, Semantic,
+    SemanticWeights, Summarized, Summary, VectorCache, language, structure,
 };
 
 /// How to load a [`Summarizer`].
@@ -47,13 +48,21 @@ pub struct Reading {
     /// By aspect, then by each of [`Document::lines`].
     pub(crate) scores: Vec<Vec<f64>>,
     pub(crate) off_aspect: Vec<bool>,
+    /// The part of each score that comes from teaching; empty where none does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) taught: Vec<Vec<f64>>,
+    /// Whether it was made without encoding the document.
+    #[serde(skip)]
+    pub(crate) is_reused: bool,
 }
 
 impl Reading {
     /// With a score for each sentence, which follows the document's structure.
     pub(crate) fn structured(mut self, document: &Document, request: &Request) -> Self {
+        let mut taught = std::mem::take(&mut self.taught).into_iter();
         for (scores, aspect) in self.scores.iter_mut().zip(request.aspects_of(document)) {
-            structure::apply(document, scores, !aspect.keywords.is_empty());
+            let taught = taught.next().unwrap_or_default();
+            structure::apply(document, scores, &taught, !aspect.keywords.is_empty());
         }
         self
     }
@@ -120,6 +129,33 @@ impl Summarizer {
         digest(&(system, keywords, about))
     }
 
+    /// Names what documents' sentence vectors depend on. `None` unless the model can answer a new
+    /// question from those, as `ask` can.
+    pub fn vector_scope(&self) -> Option<&str> {
+        self.loaded.ask.as_ref().map(|ask| ask.vectors.scope.as_str())
+    }
+
+    /// Has such a model look for vectors in `cache`, and add those that it computes.
+    pub fn keep_vectors_in(&self, cache: Box<dyn VectorCache>) {
+        if let Some(ask) = &self.loaded.ask {
+            *ask.vectors.cache() = Some(cache);
+        }
+    }
+
+    /// The model `ask` as it was loaded, with the name of its encoder.
+    pub fn ask_model(&self) -> Result<&AskModel> {
+        Ok(&self.ask()?.model)
+    }
+
+    pub(crate) fn flush_vectors(&self) -> Result<()> {
+        self.loaded.ask.as_ref().map_or(Ok(()), |ask| ask.vectors.flush())
+    }
+
+    pub(crate) fn ask(&self) -> Result<&Arc<Ask>> {
+        let problem = "this model gives no confidence and cannot be taught\n  use ask, or a folder that `aspectnews teach` wrote";
+        self.loaded.ask.as_ref().ok_or_else(|| Error::Request(problem.to_owned()))
+    }
+
     pub(crate) fn semantic(&self) -> Result<&Semantic> {
         if let Some(semantic) = self.loaded.semantic.as_ref().or(self.semantic.get()) {
             return Ok(semantic);
@@ -153,13 +189,15 @@ impl Summarizer {
             on_topic = self.semantic()?.score(&documents)?.into_iter();
         }
         let readings = texts.iter().map(|text| {
-            let own = scores.by_ref().take(text.aspects.len());
-            let (by_aspect, off_aspect) = own.map(|it| (it.by_sentence, it.off_aspect)).unzip();
+            let own: Vec<_> = scores.by_ref().take(text.aspects.len()).collect();
+            let is_taught = own.iter().any(|it| !it.taught.is_empty());
             let on_topic = if is_an_aspect { scores.next() } else { on_topic.next() };
             Reading {
                 relevance: on_topic.and_then(|it| it.relevance),
-                scores: by_aspect,
-                off_aspect,
+                off_aspect: own.iter().map(|it| it.off_aspect).collect(),
+                taught: own.iter().filter(|_| is_taught).map(|it| it.taught.clone()).collect(),
+                is_reused: own.iter().all(|it| it.is_reused),
+                scores: own.into_iter().map(|it| it.by_sentence).collect(),
             }
         });
         Ok(readings.collect())
@@ -175,16 +213,19 @@ impl Summarizer {
     ) -> Result<Summarized> {
         let mut summaries = Vec::new();
         let aspects = request.aspects_of(&document).into_iter();
-        let is_foreign = self.loaded.is_english && language::is_foreign(&document);
+        let is_foreign = self.loaded.is_english && language::is_foreign(document.sentences());
         for ((aspect, scores), off_aspect) in aspects.zip(reading.scores).zip(reading.off_aspect) {
             let (selected, note) = select(self, &document, &scores, request, known)?;
-            let doubt = if is_foreign {
-                Some(Note::OtherLanguage)
-            } else {
-                off_aspect.then_some(Note::OffAspect)
+            let doubt = match (is_foreign, &self.loaded.ask) {
+                (true, Some(_)) => Some(Note::WordingOnly),
+                (true, None) => Some(Note::OtherLanguage),
+                (false, _) => off_aspect.then_some(Note::OffAspect),
             };
-            let note = doubt.filter(|_| !selected.is_empty()).or(note);
-            summaries.push(Summary { aspect: aspect.name, scores, selected, note });
+            let is_vital = selected.is_empty() || note == Some(Note::BestTooLong);
+            let note = doubt.filter(|_| !is_vital).or(note);
+            let best = selected.iter().map(|&at| scores[at]).fold(f64::MIN, f64::max);
+            let confidence = self.loaded.ask.is_some().then(|| probability(best));
+            summaries.push(Summary { aspect: aspect.name, scores, selected, note, confidence });
         }
         Ok(Summarized { document, relevance: reading.relevance, summaries })
     }

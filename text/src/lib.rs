@@ -1,10 +1,12 @@
-//! Sentences, words, TF-IDF, ROUGE, selection and statistics.
+//! Sentences, words, TF-IDF, BM25, ROUGE, selection and statistics.
 //!
 //! Everything here is a pure function of its arguments: no files, no models, and no randomness
 //! without a seed. Positions count from 0.
 
+pub mod bm25;
 pub mod matching;
 pub mod oracle;
+pub mod retrieval;
 pub mod rouge;
 pub mod select;
 pub mod sentences;

@@ -2,7 +2,7 @@
 //!
 //! Like that package, this sees only ASCII letters and digits: text in another script scores 0.
 
-mod porter;
+pub(crate) mod porter;
 mod vocabulary;
 
 use std::cell::RefCell;

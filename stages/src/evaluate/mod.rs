@@ -4,6 +4,7 @@
 //! gives the two figures of keyword sensitivity, overlap and gain, without which F1 misleads.
 
 pub(crate) mod analysis;
+pub(crate) mod genres;
 pub(crate) mod metrics;
 
 use std::collections::HashMap;

@@ -93,7 +93,7 @@ impl Experiment {
         let plan = self.plan(request)?;
         let pending = plan.steps.iter().filter(|step| step.will_run);
         let mut needs = Vec::new();
-        for need in pending.filter_map(|step| self.steps.needs.get(&step.name)) {
+        for need in pending.filter_map(|step| self.steps.needs.get(&step.name)).flatten() {
             needs.extend((!needs.contains(need)).then(|| need.clone()));
         }
         // What the run cannot do without comes first, so that its error comes soon and alone.
@@ -209,7 +209,7 @@ impl Experiment {
 
     /// Whether `step` reads a file of the user's.
     pub fn reads_data(&self, step: &str) -> bool {
-        self.steps.needs.get(step).is_some_and(|need| need.model().is_none())
+        self.steps.needs.get(step).into_iter().flatten().any(|need| need.model().is_none())
     }
 
     /// Call `prepare` first.
@@ -234,7 +234,7 @@ pub fn join(store: &Store, job: &Job, device: Device) -> Result<Joined> {
         let settings = Settings { device, ..serde_json::from_value(recorded.clone())? };
         let mut sources = Sources::recorded(&settings);
         // The key then has the digest of this machine's copy, and must still be the job's.
-        if let Some(model) = graph::build(&settings, &sources).needs.get(&job.step) {
+        for model in graph::build(&settings, &sources).needs.get(&job.step).into_iter().flatten() {
             sources.require(model, &settings)?;
         }
         Ok(graph::build(&settings, &sources).graph)

@@ -30,6 +30,7 @@ pub(crate) struct Results<'a> {
     pub annotation_stats: Vec<AnnotationStat>,
     pub phrases: Vec<Phrase>,
     pub retrieval: Vec<Retrieval>,
+    pub genres: Vec<GenreMetric>,
     pub train_log: Vec<TrainLog>,
     pub times: Vec<StepTime>,
     /// Those that `aosumm` trains on.
@@ -63,6 +64,7 @@ impl<'a> Results<'a> {
             annotation_stats,
             phrases: inputs.all()?,
             retrieval: Vec::new(),
+            genres: if setting.has_genres { inputs.all()? } else { Vec::new() },
             train_log: Vec::new(),
             times: inputs.times().to_vec(),
             corpus_articles: 0,

@@ -33,9 +33,10 @@ pub(crate) struct Setting {
     pub bart_model: String,
     /// `None` where no system is fine-tuned.
     pub training: Option<Training>,
-    /// Whether the step reads `sections` and `retrieval`.
+    /// Whether the step reads `sections`, `retrieval` and `genre_metrics`.
     pub has_sections: bool,
     pub has_retrieval: bool,
+    pub has_genres: bool,
     /// Systems and data sets that could not be had, each with the reason.
     pub not_run: Vec<(String, String)>,
 }
@@ -97,6 +98,7 @@ impl Setting {
             training: None,
             has_sections: false,
             has_retrieval: false,
+            has_genres: false,
             not_run,
         }
     }

@@ -38,11 +38,26 @@ impl Labels {
                 .with_context(|| format!("cannot read {labels}"))?;
             return Self::of(rated::read(&[file])?);
         }
-        let set = (rated::SOURCE.find)(&Places { profile, data, options }, labels)?;
+        Self::built_in(labels, Some(Subset::Tuning), profile, data, options)
+    }
+
+    /// One subset of a built-in set, or all of it.
+    pub(crate) fn built_in(
+        name: &str,
+        subset: Option<Subset>,
+        profile: &Profile,
+        data: Option<&str>,
+        options: &StoreOptions,
+    ) -> Result<Self> {
+        let set = (rated::SOURCE.find)(&Places { profile, data, options }, name)?;
         let (articles, rejects) = rated::read(&set)?;
         let subsets = with_subsets(articles, profile.ingest.tuning_articles).into_iter();
-        let tuning = subsets.filter(|(_, subset)| *subset == Subset::Tuning);
-        Self::of((tuning.map(|(article, _)| article).collect(), rejects))
+        let chosen = subsets.filter(|(_, own)| subset.is_none_or(|subset| *own == subset));
+        Self::of((chosen.map(|(article, _)| article).collect(), rejects))
+    }
+
+    pub(crate) fn articles(&self) -> &[Rated] {
+        &self.0
     }
 
     /// The content of such a file. The extension of `name` gives its format.

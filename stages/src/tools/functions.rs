@@ -1,5 +1,6 @@
-//! What SQL offers beyond a run's tables: `summarize`, `rouge` and `bertscore`, and users' own files.
+//! What SQL offers beyond a run's tables: `summarize`, `ask`, `rouge` and `bertscore`, and users' own files.
 
+mod ask;
 mod file_table;
 mod files;
 
@@ -41,7 +42,7 @@ pub fn session(store: &Store, run: &str, backend: Backend, options: StoreOptions
 
 /// The functions. Each loads its model the first time that it is called.
 pub fn all(backend: Backend) -> Vec<ScalarUDF> {
-    vec![summarize(backend.clone()), rouge(), bertscore(backend)]
+    vec![summarize(backend.clone()), ask::function(backend.clone()), rouge(), bertscore(backend)]
 }
 
 fn failure(error: impl Into<anyhow::Error>) -> DataFusionError {

@@ -3,4 +3,7 @@
 pub mod adapt;
 pub(crate) mod cache;
 pub mod functions;
+pub mod labelled;
+pub mod models;
 pub mod score;
+pub mod teacher;

@@ -14,6 +14,8 @@ struct Line<'a> {
     aspect: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     relevance: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confidence: Option<f64>,
     #[serde(flatten)]
     kept: BTreeMap<String, Option<&'a str>>,
     summary: String,
@@ -77,11 +79,13 @@ impl<W: Write> Writer for Jsonl<W> {
                 },
             });
             let kept = self.layout.kept(summarized);
+            let ours = [&FIELDS[..], summary.confidence.map(|_| "confidence").as_slice()].concat();
             let line = Line {
                 id: &document.id,
                 aspect: &summary.aspect,
                 relevance: summarized.relevance.map(rounded),
-                kept: kept.map(|(name, cell)| (super::apart(name, &FIELDS), cell)).collect(),
+                confidence: summary.confidence.map(rounded),
+                kept: kept.map(|(name, cell)| (super::apart(name, &ours), cell)).collect(),
                 summary: summary.text(document),
                 note: summary.note.map(|note| note.to_string()),
                 selected: &summary.selected,

@@ -1,12 +1,14 @@
-//! One web page, with each aspect's sentences highlighted in its colour.
+//! One web page, with each aspect's sentences highlighted in its colour. Answers to questions
+//! come first as a grid, which links to each passage.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Seek, Write};
 
 use minijinja::{Environment, Value, context};
 use serde::Serialize;
 
-use super::{Layout, Writer, citation};
-use crate::Summarized;
+use super::{Layout, Writer, citation, grid};
+use crate::{Error, Summarized};
 
 /// Hues that stay apart under the common kinds of colour blindness. Each aspect is numbered too.
 const HUES: [u32; 8] = [45, 205, 330, 150, 20, 265, 90, 180];
@@ -30,6 +32,9 @@ pub(super) struct Page<W> {
     out: W,
     templates: Environment<'static>,
     documents: usize,
+    /// The documents wait here while the grid above them is written.
+    below_grid: Option<File>,
+    failures: Vec<String>,
 }
 
 impl<W: Write> Page<W> {
@@ -39,20 +44,32 @@ impl<W: Write> Page<W> {
         let sources = [
             ("head.html", include_str!("head.html")),
             ("document.html", include_str!("document.html")),
+            ("row.html", include_str!("row.html")),
+            ("failures.html", include_str!("failures.html")),
         ];
         for (name, source) in sources {
             templates.add_template(name, source).map_err(io::Error::other)?;
         }
         let hues: Vec<_> = HUES.iter().cycle().take(layout.aspects.len().max(1)).collect();
-        let head = context! { aspects => layout.aspects, about => layout.about, hues };
-        let mut page = Self { layout, out, templates, documents: 0 };
+        let grid = layout.is_grid.then(|| {
+            let (labels, questions) = (grid::label_names(&layout), grid::questions(&layout));
+            context! { labels, questions, legend => grid::legend() }
+        });
+        let head = context! { aspects => layout.aspects, about => layout.about, hues, grid };
+        let below_grid = layout.is_grid.then(tempfile::tempfile).transpose()?;
+        let mut page =
+            Self { layout, out, templates, documents: 0, below_grid, failures: Vec::new() };
         page.render("head.html", head)?;
         Ok(page)
     }
 
     fn render(&mut self, template: &str, values: Value) -> io::Result<()> {
         let html = self.templates.get_template(template).and_then(|each| each.render(values));
-        writeln!(self.out, "{}", html.map_err(io::Error::other)?)
+        let out: &mut dyn Write = match &mut self.below_grid {
+            Some(below) if template == "document.html" => below,
+            _ => &mut self.out,
+        };
+        writeln!(out, "{}", html.map_err(io::Error::other)?)
     }
 }
 
@@ -94,12 +111,29 @@ impl<W: Write> Writer for Page<W> {
             sentences => (0..document.sentences().len()).map(sentence).collect::<Vec<_>>(),
             combined => self.layout.combined,
             open => self.documents == 0,
+            number => self.layout.is_grid.then_some(self.documents + 1),
         };
+        if self.layout.is_grid {
+            let row = grid::Row::of(&self.layout, summarized);
+            self.render("row.html", context! { row, number => self.documents + 1 })?;
+        }
         self.documents += 1;
         self.render("document.html", values)
     }
 
+    fn skipped(&mut self, error: &Error) {
+        self.failures.push(error.to_string());
+    }
+
     fn finish(mut self: Box<Self>) -> io::Result<()> {
+        if self.layout.is_grid {
+            writeln!(self.out, "</tbody>\n</table>\n</div>")?;
+        }
+        self.render("failures.html", context! { failures => self.failures })?;
+        if let Some(mut below) = self.below_grid.take() {
+            below.rewind()?;
+            io::copy(&mut below, &mut self.out)?;
+        }
         if self.documents == 0 {
             writeln!(self.out, "<p>No document was summarized.</p>")?;
         }

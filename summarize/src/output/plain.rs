@@ -32,11 +32,17 @@ impl<W: Write> Writer for Plain<W> {
             cell.map_or(Ok(()), |cell| writeln!(out, "{name}: {}", one_line(cell)))?;
         }
         for summary in &summarized.summaries {
-            if layout.aspects.len() > 1 {
+            if layout.aspects.len() > 1 || (layout.is_grid && layout.aspects.is_empty()) {
                 writeln!(out, "## {}", one_line(&summary.aspect))?;
             }
-            if let Some(note) = summary.note.filter(|_| layout.has_headings()) {
-                writeln!(out, "({note})")?;
+            let note = summary.note.filter(|_| layout.has_headings()).map(|it| it.to_string());
+            let confidence = summary.confidence.filter(|_| layout.is_grid);
+            let remarks =
+                note.into_iter().chain(confidence.map(|it| format!("confidence {it:.2}")));
+            if let Some(remarks) =
+                remarks.reduce(|note, confidence| format!("{note}; {confidence}"))
+            {
+                writeln!(out, "({remarks})")?;
             }
             for (line, &at) in summary.lines(document).zip(&summary.selected) {
                 let source =

@@ -10,7 +10,7 @@ use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 use serde_json::{Map, Value};
 
-use super::{Layout, Writer, apart, rounded};
+use super::{Layout, Writer, apart, grid, rounded};
 use crate::Summarized;
 
 /// Rows that Parquet holds in memory.
@@ -30,6 +30,8 @@ fn fields(layout: &Layout) -> Vec<Field> {
     };
     for prefix in prefixes {
         fields.extend(["summary", "note"].map(|name| text(&format!("{prefix}{name}"))));
+        let confidence = Field::new(format!("{prefix}confidence"), DataType::Float64, true);
+        fields.extend(layout.is_grid.then_some(confidence));
         let places = ["selected", "starts", "ends"];
         fields.extend(places.map(|name| list(format!("{prefix}{name}"), DataType::Int64)));
         fields.push(list(format!("{prefix}scores"), DataType::Float64));
@@ -54,6 +56,9 @@ fn cells(layout: &Layout, summarized: &Summarized) -> Vec<Value> {
         cells.extend([
             summary.text(document).into(),
             summary.note.map(|note| note.to_string()).into(),
+        ]);
+        cells.extend(layout.is_grid.then(|| summary.confidence.map(rounded).into()));
+        cells.extend([
             list(&|at| at.into()),
             list(&|at| document.places()[at].start.into()),
             list(&|at| document.places()[at].end.into()),
@@ -69,6 +74,23 @@ fn cells(layout: &Layout, summarized: &Summarized) -> Vec<Value> {
     cells
 }
 
+/// A grid in CSV is for people: each question has its answer and its confidence.
+fn grid_header(layout: &Layout) -> Vec<Value> {
+    let questions =
+        grid::questions(layout).into_iter().flat_map(|name| match layout.aspects.len() {
+            ..=1 => [name, "confidence".to_owned()],
+            _ => [name.clone(), format!("{name} (confidence)")],
+        });
+    grid::label_names(layout).into_iter().chain(questions).map(Value::from).collect()
+}
+
+fn grid_cells(layout: &Layout, summarized: &Summarized) -> Vec<Value> {
+    let grid::Row { labels, cells } = grid::Row::of(layout, summarized);
+    let cells =
+        cells.iter().flat_map(|it| [it.text(" ").into(), it.confidence.map(rounded).into()]);
+    labels.into_iter().map(Value::from).chain(cells).collect()
+}
+
 pub(super) struct Csv<W> {
     layout: Layout,
     out: W,
@@ -76,7 +98,10 @@ pub(super) struct Csv<W> {
 
 impl<W: Write> Csv<W> {
     pub fn new(layout: Layout, out: W) -> io::Result<Self> {
-        let header = fields(&layout).iter().map(|field| field.name().as_str().into()).collect();
+        let header = match layout.is_grid {
+            true => grid_header(&layout),
+            false => fields(&layout).iter().map(|field| field.name().as_str().into()).collect(),
+        };
         let mut csv = Self { layout, out };
         csv.row(header)?;
         Ok(csv)
@@ -103,6 +128,7 @@ fn inert(text: String) -> String {
 
 impl<W: Write> Writer for Csv<W> {
     fn write(&mut self, summarized: &Summarized) -> io::Result<()> {
+        let cells = if self.layout.is_grid { grid_cells } else { cells };
         self.row(cells(&self.layout, summarized))?;
         self.out.flush()
     }

@@ -1,5 +1,6 @@
 //! The ways to score a document's sentences. Commands, SQL and the stage `predict` all load them here.
 
+pub(crate) mod ask;
 pub(crate) mod blend;
 mod extractor;
 pub(crate) mod rules;
@@ -9,8 +10,9 @@ use std::sync::Arc;
 
 use aspectnews_model::{Document, Extractor, ModelFiles};
 
+use self::ask::Ask;
 use crate::language::knows_only_english;
-use crate::{Blend, BlendModel, Result, Semantic, Settings};
+use crate::{AskModel, Blend, BlendModel, Result, Semantic, Settings};
 
 pub trait Scorer: Send + Sync {
     /// Scores each document's sentences for its keywords.
@@ -29,11 +31,21 @@ pub struct Scores {
     pub off_aspect: bool,
     /// How close the whole document is to the keywords. Only [`Semantic`] measures it.
     pub(crate) relevance: Option<f64>,
+    /// The part of each score that comes from teaching, if any does.
+    pub(crate) taught: Vec<f64>,
+    /// Whether the document did not have to be encoded.
+    pub(crate) is_reused: bool,
 }
 
 impl From<Vec<f64>> for Scores {
     fn from(by_sentence: Vec<f64>) -> Self {
-        Self { by_sentence, off_aspect: false, relevance: None }
+        Self {
+            by_sentence,
+            off_aspect: false,
+            relevance: None,
+            taught: Vec::new(),
+            is_reused: false,
+        }
     }
 }
 
@@ -48,14 +60,22 @@ pub enum Model {
     Keyword,
     /// A model that `aspectnews run train` or `aspectnews adapt` wrote.
     Trained(ModelFiles),
+    Bm25,
+    /// The scorer for questions, untaught or as `aspectnews teach` wrote it.
+    Ask(Box<AskModel>),
 }
 
-/// The models that need no training, each with its names. The usual name comes first.
-const UNTRAINED: [(&[&str], Model); 4] = [
-    (&["semantic"], Model::Semantic),
-    (&["lead", "lead3"], Model::Lead),
-    (&["longest", "longest3"], Model::Longest),
-    (&["keyword"], Model::Keyword),
+/// A model with its names. The usual name comes first.
+type Named = (&'static [&'static str], fn() -> Model);
+
+/// The models that need no training.
+const UNTRAINED: [Named; 6] = [
+    (&["semantic"], || Model::Semantic),
+    (&["ask"], || Model::Ask(Box::default())),
+    (&["lead", "lead3"], || Model::Lead),
+    (&["longest", "longest3"], || Model::Longest),
+    (&["keyword"], || Model::Keyword),
+    (&["bm25"], || Model::Bm25),
 ];
 
 pub(crate) struct Loaded {
@@ -64,13 +84,15 @@ pub(crate) struct Loaded {
     pub identity: String,
     /// The scorer again, where it is also what ranks by topic and finds repeats.
     pub semantic: Option<Arc<Semantic>>,
+    /// The scorer again, where its scores are log-odds and it can be taught.
+    pub ask: Option<Arc<Ask>>,
     pub is_english: bool,
 }
 
 impl Model {
     /// The system called `name`, if it needs no training.
     pub fn untrained(name: &str) -> Option<Self> {
-        UNTRAINED.into_iter().find(|(names, _)| names.contains(&name)).map(|(_, model)| model)
+        UNTRAINED.into_iter().find(|(names, _)| names.contains(&name)).map(|(_, model)| model())
     }
 
     /// The usual name of each system that needs no training.
@@ -85,6 +107,18 @@ impl Model {
             Self::Lead => ("lead".to_owned(), Arc::new(rules::LEAD)),
             Self::Longest => ("longest".to_owned(), Arc::new(rules::LONGEST)),
             Self::Keyword => ("keyword".to_owned(), Arc::new(rules::KEYWORD)),
+            Self::Bm25 => ("bm25".to_owned(), Arc::new(rules::BM25)),
+            Self::Ask(model) => {
+                let ask = Arc::new(Ask::load(*model, &settings.encoder, &settings.backend)?);
+                let (identity, is_english) = (ask.identity.clone(), ask.is_english);
+                return Ok(Loaded {
+                    scorer: ask.clone(),
+                    identity,
+                    semantic: None,
+                    ask: Some(ask),
+                    is_english,
+                });
+            }
             Self::Semantic => {
                 let files = ModelFiles::fetch(&settings.encoder)?;
                 let (identity, is_english) = (files.digest(), knows_only_english(&files));
@@ -93,6 +127,7 @@ impl Model {
                     scorer: semantic.clone(),
                     identity,
                     semantic: Some(semantic),
+                    ask: None,
                     is_english,
                 });
             }
@@ -103,6 +138,6 @@ impl Model {
                 (files.digest(), Arc::new(Extractor::load(files, &settings.backend)?))
             }
         };
-        Ok(Loaded { scorer, identity, semantic: None, is_english })
+        Ok(Loaded { scorer, identity, semantic: None, ask: None, is_english })
     }
 }

@@ -54,10 +54,10 @@ impl SemanticWeights {
             self.focus * on_aspect + (1.0 - self.focus) * priors * importance[at]
         };
         Scores {
-            by_sentence: (0..words.len()).map(score).collect(),
             off_aspect: closeness.iter().all(|closeness| *closeness < ON_ASPECT),
             // The paper's rule for finding a domain (appendix A.2), as in the stage `filter`.
             relevance: Some(cosines.iter().sum::<f64>() / cosines.len().max(1) as f64),
+            ..Vec::from_iter((0..words.len()).map(score)).into()
         }
     }
 }

@@ -86,7 +86,7 @@ fn on_either_side(values: &[f64], at: usize) -> f64 {
     values[..at].last().unwrap_or(&0.0) + values.get(at + 1).unwrap_or(&0.0)
 }
 
-fn standardised(values: Vec<f64>) -> Vec<f64> {
+pub(super) fn standardised(values: Vec<f64>) -> Vec<f64> {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
     let spread = (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();

@@ -4,6 +4,7 @@
 //! `plus.weights` and in saved models, so it never changes.
 
 mod aspect;
+mod question;
 mod salience;
 
 use std::collections::BTreeMap;
@@ -52,6 +53,12 @@ signals! {
     CappedWords => salience::capped_words,
     TokenSimilarity => aspect::token_similarity,
     SentenceSimilarity => aspect::sentence_similarity,
+    Letters => question::letters,
+    WordSimilarity => question::word_similarity,
+    Passage => question::passage,
+    PassageLetters => question::passage_letters,
+    Reranker => question::reranker,
+    Position => salience::position,
 }
 
 /// What signals are computed from: a document, the keywords, and the encoder's view of both.

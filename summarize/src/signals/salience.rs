@@ -32,6 +32,11 @@ pub(super) fn early(it: Evidence<'_>) -> Vec<f64> {
     it.each(|at| 1.0 / (1.0 + at as f64 / 4.0))
 }
 
+/// From -0.5 at the document's start to 0.5 at its end.
+pub(super) fn position(it: Evidence<'_>) -> Vec<f64> {
+    it.each(|at| (at as f64 + 0.5) / it.sentences.len() as f64 - 0.5)
+}
+
 pub(super) fn first(it: Evidence<'_>) -> Vec<f64> {
     it.each(|at| f64::from(at == 0))
 }

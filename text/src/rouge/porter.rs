@@ -48,7 +48,7 @@ const STEP_4: &[&str] = &[
 ];
 
 /// The stem of a word of three characters or more.
-pub(super) fn stem(word: &str) -> String {
+pub(crate) fn stem(word: &str) -> String {
     if let Some(stem) = irregular(word) {
         return stem.to_owned();
     }

@@ -25,13 +25,20 @@ const FURNITURE_WORDS: &str = "ad ads advert advertisement author bio breadcrumb
     signup sponsored subscribe tags timestamp";
 /// Readability's time grows too fast with the depth for a deeper page, which no article has.
 const DEEPEST: usize = 200;
-/// With fewer bytes of text than this, Readability has too little to go by.
+/// With fewer bytes of text than this, Readability has too little to go by, and the markup decides.
 const SHORT_PAGE: usize = 500;
 
 pub(super) fn of(page: Page, tree: Tree) -> Vec<Block> {
     let mut is_kept = without_furniture(&page, &tree);
-    let kept_bytes: usize =
-        page.pieces.iter().zip(&is_kept).map(|(it, kept)| it.bytes * usize::from(*kept)).sum();
+    let bytes_in = |pieces: Range<usize>| -> usize {
+        pieces.filter(|&at| is_kept[at]).map(|at| page.pieces[at].bytes).sum()
+    };
+    let kept_bytes = bytes_in(0..page.pieces.len());
+    // An `<article>` with less than half of the text is a teaser for another page.
+    let marked = page.elements.iter().find_map(|(id, pieces)| {
+        let is_article = NodeRef::new(*id, &tree.tree).has_name("article");
+        (is_article && 2 * bytes_in(pieces.clone()) > kept_bytes).then_some(pieces)
+    });
     let is_prose = |block: &Block, is_kept: &[bool]| {
         let share = |has: &dyn Fn(usize) -> bool| {
             let pieces = block.pieces.clone().filter(|&at| has(at));
@@ -50,6 +57,11 @@ pub(super) fn of(page: Page, tree: Tree) -> Vec<Block> {
         for (is_kept, piece) in is_kept.iter_mut().zip(&page.pieces) {
             *is_kept &= piece.run.is_some_and(|run| runs.contains(&run));
         }
+    }
+    if kept_bytes < SHORT_PAGE
+        && let Some(article) = marked
+    {
+        is_kept.iter_mut().enumerate().for_each(|(at, kept)| *kept &= article.contains(&at));
     }
     let readable: Vec<_> = page.blocks.iter().map(|block| is_prose(block, &is_kept)).collect();
     let has_prose = |chosen: &Vec<bool>| {

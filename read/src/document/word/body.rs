@@ -113,7 +113,7 @@ impl Body {
             "tr" => self.pages.row_start = Some(self.pages.breaks),
             "altChunk" => self.has_imports = true,
             "footnoteReference" | "endnoteReference" => {
-                drop(self.pages.notes.insert(note(), self.pages.breaks + 1))
+                self.pages.notes.insert(note(), self.pages.breaks + 1);
             }
             // A note that nothing refers to is a rule, or its reference was deleted.
             "footnote" | "endnote" => match self.pages.notes.get(&note()) {

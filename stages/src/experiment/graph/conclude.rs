@@ -2,6 +2,7 @@
 
 use aspectnews_pipeline::{Step, StepId};
 use aspectnews_schemas::*;
+use aspectnews_summarize::{AskModel, Semantic};
 
 use super::corpus::{Filtered, Ingested};
 use super::evaluation::Evaluated;
@@ -12,6 +13,8 @@ use crate::datasets::rated;
 use crate::evaluate::analysis::{
     CompareSystems, CountPhrases, DescribeAnnotations, MeasureRetrieval, Resampling, Search,
 };
+use crate::evaluate::genres::{self, ScoreGenres};
+use crate::experiment::sources::Need;
 use crate::profile::Benchmark;
 use crate::report::{Report, Setting, Training};
 use crate::shared::names::Stage;
@@ -36,6 +39,7 @@ impl Builder<'_> {
         let annotations = self.annotations(rated);
         let phrases = self.phrases(rated);
         let retrieval = self.retrieval(ingested, filtered);
+        let genres = self.genres();
 
         let profile = &self.settings.profile;
         let dataset = rated::name(profile);
@@ -44,6 +48,7 @@ impl Builder<'_> {
                 .then(|| Training::new(profile)),
             has_sections: models.sections.is_some(),
             has_retrieval: retrieval.is_some(),
+            has_genres: genres.is_some(),
             ..Setting::new(profile, dataset, self.not_run.clone())
         };
         let mut report = (rated.with_ratings(Stage::Report.global(REPORT, Report(setting))))
@@ -62,6 +67,7 @@ impl Builder<'_> {
             report = report.reads::<CorpusArticle>(&filtered.corpus);
         }
         report = models.sections.iter().fold(report, Step::reads::<Section>);
+        report = genres.iter().fold(report, Step::reads::<GenreMetric>);
         self.add(retrieval.iter().fold(report, Step::reads::<Retrieval>));
     }
 
@@ -97,6 +103,18 @@ impl Builder<'_> {
         let step = step.reads::<EvalSentence>(&rated.source).reads::<Score>(&rated.scores);
         let summaries = rated.predictions.iter().map(|(_, step)| step);
         self.add(summaries.fold(step, Step::reads::<Summary>).writes::<Phrase>())
+    }
+
+    fn genres(&mut self) -> Option<StepId> {
+        let data = genres::SOURCE.called("");
+        if !self.settings.profile.benchmarks.contains(&Benchmark::Genres) || self.lacks(&data) {
+            return None;
+        }
+        let (files, model) = (self.sources.files(&data), AskModel::default());
+        let step = Stage::Evaluate
+            .global("evaluate/genres", ScoreGenres { files, compute: self.compute(), model });
+        let models = [Semantic::MODEL, AskModel::RERANKER].map(|name| Need::Model(name.to_owned()));
+        Some(self.add_needing([data].into_iter().chain(models), step.writes::<GenreMetric>()))
     }
 
     fn retrieval(&mut self, ingested: &Ingested, filtered: &Filtered) -> Option<StepId> {

@@ -31,8 +31,8 @@ fn seeded(name: String, profile: &Profile, seed: u64) -> String {
 
 pub(crate) struct Steps {
     pub graph: Graph,
-    /// The source that each step reads, by the step's name.
-    pub needs: BTreeMap<String, Need>,
+    /// The sources that each step reads, by the step's name.
+    pub needs: BTreeMap<String, Vec<Need>>,
     /// What the encoder does in each step where that takes long.
     pub workloads: BTreeMap<String, Workload>,
 }
@@ -66,12 +66,16 @@ impl Builder<'_> {
         self.steps.graph.add(step)
     }
 
-    fn add_needing(&mut self, need: Option<Need>, step: Step) -> StepId {
-        let Some(need) = need else { return self.add(step) };
-        let (kind, step) =
-            if need.model().is_some() { ("model", step) } else { ("data", step.stays_here()) };
-        let id = self.add(step.source(kind, self.sources.digest(&need)));
-        self.steps.needs.insert(id.name().to_owned(), need);
+    fn add_needing(&mut self, needs: impl IntoIterator<Item = Need>, mut step: Step) -> StepId {
+        let needs = Vec::from_iter(needs);
+        for (at, need) in needs.iter().enumerate() {
+            let kind = if need.model().is_some() { "model" } else { "data" };
+            let name = if at == 0 { kind.to_owned() } else { format!("{kind} {}", at + 1) };
+            step = if need.model().is_some() { step } else { step.stays_here() };
+            step = step.source(&name, self.sources.digest(need));
+        }
+        let id = self.add(step);
+        self.steps.needs.insert(id.name().to_owned(), needs);
         id
     }
 

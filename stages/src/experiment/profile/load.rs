@@ -7,6 +7,7 @@ use toml::{Table, Value};
 
 use super::{ASPECTNEWS, CNN_DAILYMAIL, DEMO, Profile};
 use crate::datasets::FURTHER;
+use crate::evaluate::genres::GENRES;
 use crate::{Misuse, SystemName};
 
 const CPU: &str = include_str!("../../../profiles/cpu.toml");
@@ -101,6 +102,7 @@ fn layers(profile: &str) -> Result<Table> {
             let cpu = typed(CPU.parse()?)?;
             let published = FURTHER.iter().filter(|set| (set.source)(&cpu).is_some());
             benchmarks.retain(|it| published.clone().all(|set| it.as_str() != Some(set.name)));
+            benchmarks.retain(|it| it.as_str() != Some(GENRES));
         }
     }
     merge(&mut table, layer, "")

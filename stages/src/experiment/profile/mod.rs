@@ -200,6 +200,7 @@ pub enum Benchmark {
     Retrieval,
     Aclsum,
     Adaptation,
+    Genres,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -53,7 +53,7 @@ impl Sources {
         let mut sources = Self { options: options.clone(), ..Self::recorded(settings) };
         // What was missing when the run was recorded may be at hand now.
         let everything = Settings { absent: BTreeMap::new(), ..settings.clone() };
-        for need in graph::build(&everything, &sources).needs.into_values() {
+        for need in graph::build(&everything, &sources).needs.into_values().flatten() {
             match &need {
                 Need::Data(source, name) => sources.find(source, name, settings)?,
                 // A folder's files can change under the same name; the hub's cache keeps what it has.

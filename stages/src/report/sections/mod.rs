@@ -5,6 +5,7 @@ mod adaptation;
 mod annotations;
 mod conclusion;
 mod differences;
+mod genres;
 mod glossary;
 mod headline;
 mod phrases;
@@ -32,6 +33,7 @@ pub(super) fn page(results: &Results) -> Result<Page> {
     for set in FURTHER {
         further.extend((set.tables)(results)?.into_iter().map(Block::Table));
     }
+    further.extend(genres::tables(results).map(Block::Table));
     let training = [plots::loss(&results.train_log)?, plots::time(&results.times)];
     let sections = [
         ("results", "Results", headline::blocks(results)?),

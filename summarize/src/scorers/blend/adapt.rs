@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aspectnews_model::Document;
+use aspectnews_text::retrieval::average_precision;
 use aspectnews_text::stats::{Bootstrap, Interval};
 use aspectnews_text::votes::{self, Counts};
 use aspectnews_text::{select, words};
@@ -51,6 +52,11 @@ pub struct CrossValidation {
     pub after: f64,
     /// Of `after − before`, by a paired bootstrap over the documents.
     pub interval: Interval,
+    /// The F1 of the three sentences with the most votes, which no model can pass.
+    pub ceiling: f64,
+    /// The mean average precision of the sentences with the most votes, before and after. It can
+    /// reach 100, however many those are.
+    pub map: [f64; 2],
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -169,7 +175,7 @@ impl Blend {
             let share = |votes| f64::from(votes) / document.ratings.len() as f64;
             let targets = votes::tally(document.ratings).into_iter().map(share).collect();
             groups.push(Group { rows, targets });
-            before.push(agreement(document, &scores));
+            before.push(scores);
         }
 
         let (width, folds) = (groups[0].rows[0].dense.len(), FOLDS.min(groups.len()));
@@ -180,12 +186,10 @@ impl Blend {
             ridge::fit(&others, &scales(&others, signals.len(), width, vocabulary.len()))
         };
         let mut fits: Vec<_> = (0..=folds).into_par_iter().map(fit_without).collect();
-        let held_out = |(at, (group, document)): (usize, (&Group, &Labelled<'_>))| {
-            let scores: Vec<_> =
-                group.rows.iter().map(|row| row.score(&fits[at % folds])).collect();
-            agreement(document, &scores)
+        let held_out = |(at, group): (usize, &Group)| {
+            group.rows.iter().map(|row| row.score(&fits[at % folds])).collect()
         };
-        let after: Vec<_> = groups.iter().zip(documents).enumerate().map(held_out).collect();
+        let after: Vec<_> = groups.iter().enumerate().map(held_out).collect();
 
         let mut dense = fits.swap_remove(folds);
         let words = vocabulary.into_iter().zip(dense.split_off(width)).collect();
@@ -200,7 +204,7 @@ impl Blend {
             (dense[0], dense[1], Weights::new(&signals, &dense[FREE..]));
         blend.model.correction =
             Some(Correction { name, keywords, score, wording, signals, embedding, words });
-        Ok(Adapted { blend, check: compare(folds, &before, &after) })
+        Ok(Adapted { blend, check: compare(folds, documents, [&before, &after]) })
     }
 }
 
@@ -226,7 +230,23 @@ fn agreement(document: &Labelled<'_>, scores: &[f64]) -> Counts {
     votes::counts(document.ratings, &selected)
 }
 
-fn compare(folds: usize, before: &[Counts], after: &[Counts]) -> CrossValidation {
+fn compare(folds: usize, documents: &[Labelled<'_>], scores: [&[Vec<f64>]; 2]) -> CrossValidation {
+    let votes: Vec<Vec<_>> = documents
+        .iter()
+        .map(|it| votes::tally(it.ratings).into_iter().map(f64::from).collect())
+        .collect();
+    let [before, after, best] = &[scores[0], scores[1], &votes].map(|scores| {
+        Vec::from_iter(documents.iter().zip(scores).map(|(it, scores)| agreement(it, scores)))
+    });
+    let map = scores.map(|scores| {
+        let precisions = votes.iter().zip(scores).filter_map(|(votes, scores)| {
+            let most = votes.iter().copied().fold(1.0, f64::max);
+            let gold = Vec::from_iter((0..votes.len()).filter(|&at| votes[at] == most));
+            (!gold.is_empty()).then(|| average_precision(&select::ranking(scores), &gold))
+        });
+        let precisions: Vec<_> = precisions.collect();
+        100.0 * precisions.iter().sum::<f64>() / precisions.len() as f64
+    });
     let f1 = |counts: &[Counts], draw: &[Vec<u32>]| {
         100.0 * draw[0].iter().map(|at| counts[*at as usize]).sum::<Counts>().f1()
     };
@@ -236,5 +256,7 @@ fn compare(folds: usize, before: &[Counts], after: &[Counts]) -> CrossValidation
         before: bootstrap.estimate(|draw| f1(before, draw)),
         after: bootstrap.estimate(|draw| f1(after, draw)),
         interval: bootstrap.interval(|draw| f1(after, draw) - f1(before, draw)),
+        ceiling: bootstrap.estimate(|draw| f1(best, draw)),
+        map,
     }
 }

@@ -1,12 +1,12 @@
-use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail};
-use aspectnews_annotate::{Address, Error, LabelSource, Study};
+use aspectnews_annotate::{Error, LabelSource, Study};
 use aspectnews_pipeline::{Store, say};
 use aspectnews_stages::Misuse;
 
+use crate::options::Serving;
 use crate::{Global, print};
 
 const SERVING: [&str; 3] = ["host", "port", "url"];
@@ -28,15 +28,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "study")]
     example: bool,
 
-    /// 0 takes any that is free
-    #[arg(long, value_name = "N", default_value_t = Address::default().port, help_heading = "Serving")]
-    port: u16,
-    /// The address to listen on
-    #[arg(long, value_name = "IP", default_value_t = Address::default().host, help_heading = "Serving")]
-    host: IpAddr,
-    /// Where people reach the server, if by a name or through a proxy
-    #[arg(long, help_heading = "Serving")]
-    url: Option<String>,
+    #[command(flatten)]
+    serving: Serving,
 
     /// Print the analysis
     #[arg(long, group = "action", help_heading = "In place of serving")]
@@ -137,9 +130,7 @@ fn open(given: Option<&Path>, store: &Store, global: &Global) -> Result<Study> {
 
 fn serve(study: Study, args: &Args) -> Result<()> {
     let name = study.name().to_owned();
-    let mut address = Address::default();
-    (address.host, address.port, address.url) = (args.host, args.port, args.url.clone());
-    let server = study.listen(&address)?;
+    let server = study.listen(&args.serving.address())?;
     let width = server.links().iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     let lines = server.links().iter().map(|(name, link)| format!("{name:width$}  {link}"));
     print::line(lines.collect::<Vec<_>>().join("\n"))?;

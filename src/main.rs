@@ -13,6 +13,7 @@ mod init;
 mod options;
 mod print;
 mod process;
+mod review;
 mod run;
 mod runs;
 mod score;
@@ -56,6 +57,8 @@ enum Command {
     Ask(Box<ask::Args>),
     /// Improve the answers to a question, by saying yes or no to a few sentences
     Teach(Box<teach::Args>),
+    /// See those answers as a grid in your browser, and correct them there
+    Review(Box<review::Args>),
     /// Summarize your own documents
     Summarize(Box<summarize::Args>),
     /// Score systems on questions whose answers are marked
@@ -124,6 +127,7 @@ fn dispatch(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
         Command::Ask(args) => return ask::run(*args, global).map_err(explained),
         Command::Teach(args) => return teach::run(*args, global).map_err(explained),
         Command::Summarize(args) => return summarize::run(*args, global).map_err(explained),
+        Command::Review(args) => review::run(*args, global).map_err(explained)?,
         Command::Evaluate(args) => evaluate::run(args, global).map_err(explained)?,
         Command::Fit(args) => fit::run(args, global).map_err(explained)?,
         Command::Annotate(args) => return annotate::run(args, global),

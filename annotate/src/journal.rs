@@ -117,22 +117,7 @@ impl Journal {
 
     /// The secret from which links are derived. The first to ask makes it.
     pub fn secret(&self) -> Result<[u8; 32]> {
-        #[derive(Serialize, Deserialize)]
-        struct Secret {
-            secret: String,
-        }
-        let path = format!("{}/secret.json", self.folder);
-        if !self.people.has(&path)? {
-            // `rand::random` is a cryptographic generator that the system seeds.
-            let secret = blake3::Hash::from_bytes(rand::random()).to_string();
-            match self.people.add_document(&path, &Secret { secret }) {
-                Err(aspectnews_pipeline::Error::AlreadyExists { .. }) => {}
-                written => written?,
-            }
-        }
-        let stored = self.people.documents::<Secret>(std::slice::from_ref(&path))?.pop().flatten();
-        let secret = stored.and_then(|stored| blake3::Hash::from_hex(stored.secret).ok());
-        secret.map(Into::into).ok_or_else(|| Error::Damaged { path: self.people.locate(&path) })
+        crate::server::secret(&self.people, &self.folder)
     }
 
     fn path(&self, number: usize) -> String {

@@ -3,6 +3,9 @@
 //!
 //! A [`Study`] is an append-only list of events in a store's `people/` area. Its tables, its exports
 //! and its analysis are all computed from them. `docs/annotate.md` has the rules and the format.
+//!
+//! A [`Review`] is the page on which one person corrects the grid of `ask`, and so teaches it. Its
+//! [`Answers`] are kept in the same area.
 
 mod analysis;
 mod answer;
@@ -12,7 +15,9 @@ mod document;
 mod error;
 mod journal;
 mod labels;
+mod log;
 mod progress;
+mod review;
 mod revision;
 mod server;
 mod settings;
@@ -28,6 +33,7 @@ mod web;
 pub use answers::Answers;
 pub use error::{Error, Result};
 pub use labels::LabelSource;
+pub use review::{Review, ReviewServer};
 pub use server::{Address, Server};
 pub use study::Study;
 pub use tables::{list_tables, register_tables};

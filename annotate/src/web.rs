@@ -13,12 +13,31 @@ const ITEM_SCRIPT: &str = concat!(
     include_str!("../web/item.js"),
 );
 
+const NET_SCRIPT: &str = include_str!("../web/net.js");
+
 pub(crate) const STYLE: &str = include_str!("../web/app.css");
 pub(crate) const ANNOTATOR_PAGE: &str = include_str!("../web/annotator.html");
 pub(crate) const OWNER_TEMPLATE: &str = include_str!("../web/owner.html");
 
+pub(crate) const REVIEW_PAGE: &str = include_str!("../web/review/page.html");
+pub(crate) const REVIEW_STYLE: &str = include_str!("../web/review/review.css");
+
+pub(crate) fn review_script() -> String {
+    let parts = [
+        "'use strict';\n",
+        include_str!("../web/dom.js"),
+        NET_SCRIPT,
+        include_str!("../web/review/session.js"),
+        include_str!("../web/review/grid.js"),
+        include_str!("../web/review/passage.js"),
+        include_str!("../web/review/lesson.js"),
+        include_str!("../web/review/page.js"),
+    ];
+    parts.concat()
+}
+
 pub(crate) fn annotator_script() -> String {
-    [ITEM_SCRIPT, include_str!("../web/annotator.js")].concat()
+    [ITEM_SCRIPT, NET_SCRIPT, include_str!("../web/annotator.js")].concat()
 }
 
 pub(crate) fn turk_template() -> String {

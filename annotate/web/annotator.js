@@ -19,22 +19,13 @@ const RECEIPTS = {
   closed: 'That item had been skipped or withdrawn, so the answer was not saved.',
 };
 
-/** @type {(id: string) => HTMLElement} */
-const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
 /**
  * @param {string} path
  * @param {object} [body] Makes it a POST.
  * @returns {Promise<void>}
  */
 async function ask(path, body) {
-  const headers = { 'Content-Type': 'application/json' };
-  const options = body && { method: 'POST', headers, body: JSON.stringify(body) };
-  const response = await fetch(location.pathname + path, options).catch(() => {
-    throw new Error('The server cannot be reached. Your work is still here: try again in a moment.');
-  });
-  if (!response.ok) throw new Error(await response.text());
-  showDesk(await response.json(), body !== undefined);
+  showDesk(await request(path, body), body !== undefined);
 }
 
 /**

@@ -53,3 +53,6 @@ function clamp(value, length) {
 function plainKey(event) {
   return event.ctrlKey || event.metaKey || event.altKey ? '' : event.key.toLowerCase();
 }
+
+/** @type {(id: string) => HTMLElement} */
+const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

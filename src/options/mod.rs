@@ -1,9 +1,10 @@
-//! The groups of options that `summarize`, `ask`, `teach`, `review` and `evaluate` share.
+//! The groups of options that several commands share.
 
 mod aspects;
 mod input;
 mod model;
 mod output;
+mod serving;
 
 use anyhow::anyhow;
 use aspectnews_stages::Misuse;
@@ -13,6 +14,7 @@ pub use self::aspects::{Aspects, Questions};
 pub use self::input::Input;
 pub use self::model::{Encoders, named_model, untrained};
 pub use self::output::Output;
+pub use self::serving::Serving;
 
 /// Gives an error of the library its exit code, and its advice about flags.
 pub fn explained(error: anyhow::Error) -> anyhow::Error {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use aspectnews_annotate::Answers;
-use aspectnews_pipeline::say;
+use aspectnews_pipeline::{Store, say};
 use aspectnews_stages::models::AskFolder;
 use aspectnews_stages::teacher::{KEY_VARIABLE, Teacher};
 use aspectnews_stages::{Misuse, keep_vectors};
@@ -86,14 +86,8 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
     let (store, folder) = (global.store()?, AskFolder::at(&args.output)?);
     let answers = questions.iter().map(|it| Answers::open(&store, &it.question()));
     let answers: Vec<_> = answers.collect::<Result<_, _>>()?;
-    for (question, answers) in questions.iter().zip(&answers) {
-        let known = folder.model.as_ref().map_or(0, |model| model.answers(&question.question()));
-        if known > answers.judgments().count() {
-            bail!(Misuse(format!(
-                "{} learned \"{}\" from {known} answers, which this store lacks\n  name the --store that it was taught with, or a new folder",
-                args.output, question.name
-            )));
-        }
+    for question in &questions {
+        check_replaceable(&folder, &question.question(), &store)?;
     }
     let start = match (&args.model, &folder.model) {
         (Some(name), Some(_)) if *name != args.output => {
@@ -143,6 +137,17 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
         )),
         None => Ok(if skipped > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS }),
     }
+}
+
+/// What a folder knows of a question may be replaced only by a store that has those answers.
+pub fn check_replaceable(folder: &AskFolder, question: &str, store: &Store) -> Result<()> {
+    let known = folder.model.as_ref().map_or(0, |model| model.answers(question));
+    if known > 0 && known > Answers::open(store, question)?.judgments().len() {
+        bail!(Misuse(format!(
+            "{folder} learned \"{question}\" from {known} answers, which this store lacks\n  name the --store that it was taught with, or a new folder"
+        )));
+    }
+    Ok(())
 }
 
 impl Args {
@@ -213,7 +218,7 @@ struct Session<'a> {
 impl Session<'_> {
     /// Learns from the answers in the store.
     fn recall(&mut self) -> Result<()> {
-        let found = self.answers.judgments().map(|it| self.pupil.hear(it, self.summarizer));
+        let found = self.answers.judgments().iter().map(|it| self.pupil.hear(it, self.summarizer));
         let found: Vec<_> = found.collect::<Result<_, _>>()?;
         self.pupil.refit();
         if !found.is_empty() {
@@ -269,7 +274,7 @@ impl Session<'_> {
             };
             let mut judgment = self.pupil.judgment(spot.document, position, verdict);
             judgment.model = judge.model();
-            self.answers.add(vec![judgment.clone()])?;
+            self.answers.add(std::slice::from_ref(&judgment))?;
             self.pupil.hear(&judgment, self.summarizer)?;
             self.pupil.refit();
             given.extend((verdict != Verdict::Withdrawn).then_some((spot, position)));

@@ -27,6 +27,9 @@ pub use systems::SystemName;
 pub use tools::cache::{StoreCache, keep_vectors};
 pub use tools::{adapt, functions, labelled, models, score, teacher};
 
+/// The demo's corpus, as JSON Lines: fictional, model-written news stories.
+pub const DEMO_ARTICLES: &str = include_str!("../demo/articles.jsonl");
+
 /// The stages, in order.
 pub const STAGES: [&str; 9] = shared::names::Stage::NAMES;
 

@@ -57,7 +57,7 @@ pub use aspectnews_read::{
 pub use batch::{Batch, Cache, Event, Tally};
 pub use destination::Destination;
 pub use job::Job;
-pub use output::{Format, Layout, Writer, citation};
+pub use output::{Format, Layout, Writer, citation, shade};
 pub use remote::{Portion, Readers};
 pub use request::{Aspect, Length, Note, Request, Summarized, Summary, Triage, one_line};
 pub use scorers::ask::{AskModel, VectorCache, question_key};

@@ -7,6 +7,8 @@ mod plain;
 mod table;
 mod workbook;
 
+pub use self::grid::shade;
+
 use std::io::{self, Write};
 use std::str::FromStr;
 

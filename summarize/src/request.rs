@@ -126,6 +126,12 @@ pub struct Summarized {
     pub summaries: Vec<Summary>,
 }
 
+impl Summarized {
+    pub fn new(document: Document, summaries: Vec<Summary>) -> Self {
+        Self { document, relevance: None, summaries }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
@@ -191,6 +197,8 @@ pub enum Note {
     BestTooLong,
     /// Nothing is selected, because the confidence is too low.
     NoAnswer,
+    /// A person chose these sentences, or said that the document is silent.
+    Confirmed,
 }
 
 impl std::fmt::Display for Note {
@@ -209,6 +217,7 @@ impl std::fmt::Display for Note {
                 return write!(out, "{advice} {MULTILINGUAL}");
             }
             Self::BestTooLong => "the best sentence is too long to fit; these are the next best",
+            Self::Confirmed => "confirmed",
             Self::NoAnswer => "no answer found",
             Self::NothingNew => "nothing here is new",
             Self::RepeatsLeftOut => "the other sentences repeat these, or were read before",

@@ -1,7 +1,6 @@
 //! What every request must pass, and what every response carries.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, Method, StatusCode};
@@ -9,7 +8,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use url::Url;
 
-use super::{App, Refusal};
+use super::Refusal;
 use crate::{Error, Result};
 
 pub(super) const MAX_BODY_BYTES: usize = 256 << 10;
@@ -37,8 +36,12 @@ pub(super) fn public_url(text: &str) -> Result<Url> {
     })
 }
 
-pub(super) async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let mut response = match admit(&request, app.public.as_ref()) {
+pub(super) async fn guard(
+    State(public): State<Option<Url>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let mut response = match admit(&request, public.as_ref()) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };

@@ -3,42 +3,23 @@
 mod annotator;
 mod guard;
 mod owner;
+mod site;
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use axum::extract::DefaultBodyLimit;
+use axum::Router;
 use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Router, middleware};
 
+pub use self::site::Address;
+pub(crate) use self::site::{Site, asset, secret};
 use crate::journal::Journal;
 use crate::{Error, Result, web};
 
-/// Where to listen.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Address {
-    /// 127.0.0.1 by default.
-    pub host: IpAddr,
-    /// 0 takes any that is free.
-    pub port: u16,
-    /// Where people reach the server, if by a name or through a proxy: `https://label.example.org`.
-    pub url: Option<String>,
-}
-
-impl Default for Address {
-    fn default() -> Self {
-        Address { host: Ipv4Addr::LOCALHOST.into(), port: 8740, url: None }
-    }
-}
-
 /// A study's app, with its port open.
 pub struct Server {
-    listener: TcpListener,
-    address: SocketAddr,
+    site: Site,
     app: Arc<App>,
     links: Vec<(String, String)>,
 }
@@ -46,7 +27,6 @@ pub struct Server {
 struct App {
     journal: Mutex<Journal>,
     links: Links,
-    public: Option<url::Url>,
 }
 
 /// A link's key is a keyed hash of its holder's name: the same after a restart, and no help in
@@ -77,26 +57,13 @@ impl Links {
 
 impl Server {
     pub(crate) fn bind(journal: Journal, wanted: &Address) -> Result<Server> {
-        let public = wanted.url.as_deref().map(guard::public_url).transpose()?;
-        if public.is_none() && wanted.host.is_unspecified() {
-            return Err(Error::Request(format!(
-                "links cannot point at {}\n  give the address that people will open with --url",
-                wanted.host
-            )));
-        }
-        let address = SocketAddr::new(wanted.host, wanted.port);
-        let failed = |cause| Error::Listen { address, cause };
-        let listener = TcpListener::bind(address).map_err(failed)?;
-        let address = listener.local_addr().map_err(failed)?;
-        let base = public
-            .as_ref()
-            .map_or(format!("http://{address}"), |it| it.origin().ascii_serialization());
-        let keys = Links { base, secret: journal.secret()? };
+        let site = Site::bind(wanted)?;
+        let keys = Links { base: site.base(), secret: journal.secret()? };
         let people = journal.state().settings.people.iter().map(|person| person.name.as_str());
         let names = [Links::OWNER].into_iter().chain(people);
         let links = names.map(|name| (name.to_owned(), keys.url(name))).collect();
-        let app = Arc::new(App { journal: Mutex::new(journal), links: keys, public });
-        Ok(Server { listener, address, app, links })
+        let app = Arc::new(App { journal: Mutex::new(journal), links: keys });
+        Ok(Server { site, app, links })
     }
 
     /// Each name and its link, starting with `owner`.
@@ -107,11 +74,7 @@ impl Server {
     /// Serves until the process ends. It may end at any moment: an answer is in the store before
     /// it is acknowledged.
     pub fn run(self) -> Result<()> {
-        let Server { listener, address, app, .. } = self;
-        let asset = |kind: &'static str, text: String| get(([(CONTENT_TYPE, kind)], text));
-        let router = Router::new()
-            .route("/app.css", asset("text/css; charset=utf-8", web::STYLE.to_owned()))
-            .route("/app.js", asset("text/javascript; charset=utf-8", web::annotator_script()))
+        let routes = Router::new()
             .route("/a/{key}", get(annotator::page))
             .route("/a/{key}/desk", get(annotator::desk))
             .route("/a/{key}/next", post(annotator::next))
@@ -119,18 +82,8 @@ impl Server {
             .route("/a/{key}/items/{item}/skip", post(annotator::skip))
             .route("/owner/{key}", get(owner::page))
             .route("/owner/{key}/{file}", get(owner::download))
-            .fallback(async || Refusal::unknown())
-            .layer(DefaultBodyLimit::max(guard::MAX_BODY_BYTES))
-            .layer(middleware::from_fn_with_state(Arc::clone(&app), guard::guard))
-            .with_state(app);
-        let serve = || {
-            listener.set_nonblocking(true)?;
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            runtime.block_on(async {
-                axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await
-            })
-        };
-        serve().map_err(|cause| Error::Listen { address, cause })
+            .with_state(self.app);
+        self.site.serve(routes.route("/app.js", asset("javascript", web::annotator_script())))
     }
 }
 
@@ -147,19 +100,19 @@ async fn with_journal<T: Send + 'static>(
 }
 
 /// A status, and plain words for the person who sees it.
-struct Refusal(StatusCode, String);
+pub(crate) struct Refusal(pub StatusCode, pub String);
 
 impl Refusal {
     /// The same for a wrong key, a wrong path and another person's item, so that it tells nothing.
-    fn unknown() -> Self {
-        let words = "There is nothing at this address. Open the whole link that the study's owner sent you.";
+    pub fn unknown() -> Self {
+        let words = "There is nothing at this address. Open the whole link that you were given.";
         Refusal(StatusCode::NOT_FOUND, words.to_owned())
     }
 
     /// The cause may name paths, and so goes to the owner's terminal only.
-    fn failure(cause: impl std::fmt::Display) -> Self {
+    pub fn failure(cause: impl std::fmt::Display) -> Self {
         aspectnews_pipeline::say(&format!("error: {cause}"));
-        let words = "The server could not use its store. Try again, or tell the study's owner.";
+        let words = "The server could not use its store. Try again, or tell whoever runs it.";
         Refusal(StatusCode::INTERNAL_SERVER_ERROR, words.to_owned())
     }
 }

@@ -29,7 +29,7 @@ pub(crate) const CORPUS: Source = Source {
     ..Source::new("corpus", |places, name| match name {
         CNN_DAILYMAIL => cnn_dailymail::find(places),
         DEMO => {
-            let text = include_str!("../../demo/articles.jsonl");
+            let text = crate::DEMO_ARTICLES;
             Ok(vec![DataFile::BuiltIn { name: "articles.jsonl", text }])
         }
         location => places.file(location, "ingest.corpus"),

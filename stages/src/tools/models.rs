@@ -66,3 +66,9 @@ impl AskFolder {
         write().with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
+
+impl std::fmt::Display for AskFolder {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.path.display().fmt(out)
+    }
+}

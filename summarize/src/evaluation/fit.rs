@@ -1,12 +1,11 @@
 //! Fits the untaught weights of `ask`. Each set counts the same, whatever its size.
 
 use aspectnews_model::Document;
-use aspectnews_text::select::ranking;
 use rayon::prelude::*;
 
 use super::softmax::{self, Group};
 use super::{LabelledSet, Outcome, lines};
-use crate::scorers::ask::{Ask, Basis, Compared, Confidence, Recipe, Recipes};
+use crate::scorers::ask::{Ask, Basis, Compared, Confidence, Recipe, Recipes, leader};
 use crate::signals::Weights;
 use crate::{AskModel, Asking, Error, Result, Summarizer, structure};
 
@@ -110,19 +109,19 @@ fn recipe(basis: Basis, cases: &[&(Case<'_>, Compared)]) -> Option<Recipe> {
         Weights::new(basis.signals(), &rounded(softmax::fit(&groups, basis.signals().len())));
 
     let verdict = |(case, compared): &&(Case<'_>, Compared)| {
-        let sums = signals.scores(compared.evidence(case.asked));
+        let evidence = compared.evidence(case.asked);
+        let (best, lead) = leader(&signals.scores(evidence), case.asked.sentences)?;
+        let of_best = basis.confidence_signals().iter().map(|signal| signal.of(evidence)[best]);
+        let features = Vec::from_iter([1.0, lead].into_iter().chain(of_best));
         let weight = share(case, &|it| it.is_stray == case.is_stray);
-        Group::yes_or_no(
-            &Confidence::features(&sums, case.asked.sentences),
-            ranking(&sums).first().is_some_and(|best| case.gold.contains(best)),
-            if case.is_stray { STRAY_WEIGHT * weight } else { weight },
-        )
+        let weight = if case.is_stray { STRAY_WEIGHT * weight } else { weight };
+        Some(Group::yes_or_no(&features, case.gold.contains(&best), weight))
     };
-    let weights = rounded(softmax::fit(&cases.par_iter().map(verdict).collect::<Vec<_>>(), 3));
-    Some(Recipe {
-        signals,
-        confidence: Confidence { bias: weights[0], best: weights[1], lead: weights[2] },
-    })
+    let groups: Vec<_> = cases.par_iter().filter_map(verdict).collect();
+    let weights = rounded(softmax::fit(&groups, 2 + basis.confidence_signals().len()));
+    let of_best = Weights::new(basis.confidence_signals(), &weights[2..]);
+    let confidence = Confidence { bias: weights[0], lead: weights[1], signals: of_best };
+    Some(Recipe { signals, confidence })
 }
 
 fn rounded(weights: Vec<f64>) -> Vec<f64> {

@@ -21,7 +21,7 @@ pub(super) struct Cell {
     /// Each sentence's position, its text, and its page or time.
     pub lines: Vec<(usize, String, Option<String>)>,
     pub confidence: Option<f64>,
-    /// 0 for a sure answer, 1 for a likely one and 2 for a doubtful one. A blank has none.
+    /// A blank has none.
     pub shade: Option<usize>,
 }
 
@@ -58,7 +58,7 @@ impl Row {
                     .map(|(&at, line)| (at, line, citation(&document.places()[at])))
                     .collect(),
                 confidence: summary.confidence,
-                shade: shown.map(|confidence| SHADES.partition_point(|least| confidence < *least)),
+                shade: shown.map(shade),
             }
         });
         Self { labels, cells: cells.collect() }
@@ -73,6 +73,11 @@ impl Cell {
         });
         Vec::from_iter(lines).join(between)
     }
+}
+
+/// The colour of an answer in a grid: 0 for a sure one, 1 for a likely one and 2 for a doubtful one.
+pub fn shade(confidence: f64) -> usize {
+    SHADES.partition_point(|least| confidence < *least)
 }
 
 /// What each shade stands for.

@@ -58,6 +58,7 @@ signals! {
     Passage => question::passage,
     PassageLetters => question::passage_letters,
     Reranker => question::reranker,
+    RerankerLead => question::reranker_lead,
     Position => salience::position,
 }
 

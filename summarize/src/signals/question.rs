@@ -20,6 +20,12 @@ pub(super) fn reranker(it: Evidence<'_>) -> Vec<f64> {
     it.each(|at| it.similarities[at].reranked)
 }
 
+/// How far the cross-encoder puts it above the weakest sentence that it read.
+pub(super) fn reranker_lead(it: Evidence<'_>) -> Vec<f64> {
+    let lowest = reranker(it).into_iter().fold(f64::MAX, f64::min);
+    it.each(|at| it.similarities[at].reranked - lowest)
+}
+
 /// How far the sentences around it stand out, in wording and in meaning.
 pub(super) fn passage(it: Evidence<'_>) -> Vec<f64> {
     let [letters, meaning] =

@@ -10,7 +10,7 @@ use super::fit::{BEST_BONUS, Case, Problem, Usual};
 use super::verdicts::Verdicts;
 use super::{Corpus, Found, Guess, Judgment, Spot, Verdict};
 use crate::scorers::ask::{Lesson, probability};
-use crate::{AskModel, Asking, Result, Role, Summarizer};
+use crate::{AskModel, Asking, Note, Result, Role, Summarizer, Summary};
 
 /// This many unlikely sentences are taken to be no answer. They show what ordinary text is like,
 /// which the hard cases that a teacher sees do not.
@@ -168,9 +168,40 @@ impl Pupil {
         self.scores = documents.map(|(it, guess)| it.scores(guess, self.lesson.as_ref())).collect();
     }
 
+    /// The answer to show for a document, of at most `sentences`. A person's verdicts outrank the
+    /// model: a yes or a silence is the answer, with the note [`Note::Confirmed`], and a sentence
+    /// with a no is never shown.
+    pub fn answer(&self, document: usize, sentences: usize, asking: Asking) -> Summary {
+        let by_person = |kind| {
+            let own = self.verdicts(document).filter(move |it| it.2 && it.1 == kind);
+            Vec::from_iter(own.map(|it| it.0))
+        };
+        let (aspect, scores, yes) =
+            (self.question.clone(), self.scores[document].clone(), by_person(true));
+        if !yes.is_empty() || self.is_called_silent(document) {
+            let confidence = Some(f64::from(!yes.is_empty()));
+            return Summary {
+                aspect,
+                scores,
+                selected: yes,
+                note: Some(Note::Confirmed),
+                confidence,
+            };
+        }
+        let (no, mut selected) = (by_person(false), ranking(&scores));
+        selected.retain(|at| !no.contains(at));
+        let confidence = Some(selected.first().map_or(0.0, |&at| probability(scores[at])));
+        selected.truncate(sentences);
+        selected.sort_unstable();
+        let mut summary = Summary { aspect, scores, selected, note: None, confidence };
+        asking.apply(&mut summary);
+        summary
+    }
+
     /// Puts what it has learned in `model`, in place of what that knew of the question.
     pub fn write_to(&self, model: &mut AskModel) {
-        model.learn(&self.question, self.lesson.clone());
+        let untaught = || Lesson { question: self.question.clone(), ..Lesson::default() };
+        model.learn(self.lesson.clone().unwrap_or_else(untaught));
     }
 
     pub fn progress(&self, asking: Asking) -> Progress {

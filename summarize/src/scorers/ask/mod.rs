@@ -19,7 +19,7 @@ pub(crate) use self::compare::Compared;
 pub use self::lesson::question_key;
 pub(crate) use self::lesson::{Features, Lesson, Terms};
 pub use self::model::AskModel;
-pub(crate) use self::recipe::{Basis, Confidence, Recipe, Recipes, Untaught, probability};
+pub(crate) use self::recipe::{Basis, Confidence, Recipe, Recipes, Untaught, leader, probability};
 pub(crate) use self::vectors::Encoded;
 pub use self::vectors::VectorCache;
 use self::vectors::Vectors;

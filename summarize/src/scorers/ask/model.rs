@@ -85,11 +85,12 @@ impl AskModel {
         self.place_of(question).map(|at| &self.lessons[at])
     }
 
-    /// Replaces what it knew of `question`.
-    pub(crate) fn learn(&mut self, question: &str, lesson: Option<Lesson>) {
-        let end = self.lessons.len();
-        let place = self.place_of(question).map_or(end..end, |at| at..at + 1);
-        self.lessons.splice(place, lesson);
+    /// Replaces what it knew of the lesson's question.
+    pub(crate) fn learn(&mut self, lesson: Lesson) {
+        match self.place_of(&lesson.question) {
+            Some(at) => self.lessons[at] = lesson,
+            None => self.lessons.push(lesson),
+        }
     }
 
     /// With other weights, which what was taught would not fit.
@@ -106,7 +107,7 @@ impl AskModel {
     pub(super) fn bind(&mut self, name: &str, digest: &str, width: usize) -> Result<()> {
         let fits = |it: &Lesson| it.embedding.len() == width && it.neighbours.len() == width;
         let is_same = self.encoder.as_ref().is_some_and(|own| own.digest == digest);
-        if !self.lessons.iter().all(|lesson| is_same && fits(lesson)) {
+        if !self.lessons.iter().all(|lesson| lesson.answers == 0 || (is_same && fits(lesson))) {
             let problem = "it is not the encoder that the model was taught with\n  teach into a new folder; the answers in the store are reused";
             return Err(Error::file(name, problem));
         }

@@ -15,13 +15,24 @@ pub(crate) enum Basis {
 }
 
 impl Basis {
-    /// The signals that it has weights for.
+    /// The signals that rank sentences.
     pub fn signals(self) -> &'static [Signal] {
         use Signal::*;
         match self {
             Self::Wording => &[Letters, PassageLetters, LogWords],
             Self::Meaning => &[Letters, WordSimilarity, SentenceSimilarity, Passage],
             Self::Reranked => &[Letters, WordSimilarity, SentenceSimilarity, Passage, Reranker],
+        }
+    }
+
+    /// The signals of the best sentence that tell whether it is an answer. The cosine of whole
+    /// sentences is not among them, since its level differs too much between genres.
+    pub fn confidence_signals(self) -> &'static [Signal] {
+        use Signal::*;
+        match self {
+            Self::Wording => &[Letters],
+            Self::Meaning => &[Letters, WordSimilarity],
+            Self::Reranked => &[Letters, WordSimilarity, RerankerLead],
         }
     }
 }
@@ -55,27 +66,22 @@ pub(crate) struct Recipe {
 }
 
 /// The weights of the log-odds that a document's best sentence answers the question.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Confidence {
     pub bias: f64,
-    /// Of that sentence's sum.
-    pub best: f64,
-    /// Of its lead over the second best.
+    /// Of that sentence's lead over the second best.
     pub lead: f64,
+    pub signals: Weights,
 }
 
-impl Confidence {
-    /// What each weight multiplies, in order.
-    pub fn features(sums: &[f64], sentences: &[String]) -> [f64; 3] {
-        let Some(at) = (0..sums.len()).max_by(|a, b| sums[*a].total_cmp(&sums[*b])) else {
-            return [1.0, 0.0, 0.0];
-        };
-        // A repeat is no rival, and a lone sentence must earn its lead.
-        let others = sums.iter().zip(sentences).filter(|(_, text)| **text != sentences[at]);
-        let second = others.map(|(sum, _)| *sum).fold(sums[at].min(sums[at] / 2.0), f64::max);
-        [1.0, sums[at], sums[at] - second]
-    }
+/// The position of the highest of `sums`, and its lead. `None` for a document with no sentence.
+pub(crate) fn leader(sums: &[f64], sentences: &[String]) -> Option<(usize, f64)> {
+    let at = (0..sums.len()).rev().max_by(|a, b| sums[*a].total_cmp(&sums[*b]))?;
+    // A repeat is no rival, and a lone sentence has half its sum as its lead.
+    let others = sums.iter().zip(sentences).filter(|(_, text)| **text != sentences[at]);
+    let second = others.map(|(sum, _)| *sum).fold(sums[at].min(sums[at] / 2.0), f64::max);
+    Some((at, sums[at] - second))
 }
 
 /// A document's scores for a question, before any teaching.
@@ -89,9 +95,10 @@ pub(crate) struct Untaught {
 impl Recipe {
     pub fn judge(&self, evidence: Evidence<'_>) -> Untaught {
         let sums = self.signals.scores(evidence);
-        let [_, best, lead] = Confidence::features(&sums, evidence.sentences);
-        let weights = self.confidence;
-        let shift = weights.bias + weights.best * best + weights.lead * lead - best;
+        let shift = leader(&sums, evidence.sentences).map_or(0.0, |(at, lead)| {
+            let weights = &self.confidence;
+            weights.bias + weights.lead * lead + weights.signals.scores(evidence)[at] - sums[at]
+        });
         Untaught { log_odds: sums.into_iter().map(|sum| sum + shift).collect(), shift }
     }
 }

@@ -97,13 +97,14 @@ notebooks store=env("ASPECTNEWS_STORE", "store"):
 test *args:
     cargo test "$@"
 
-# Formatting, lints and types; needs ruff and mypy
+# Formatting, lints and types; needs ruff, mypy and tsc
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --features cluster -- --deny warnings
     ruff format --check .
     ruff check .
     mypy --strict --config-file benchmarks/mypy.ini benchmarks tests/reference
+    scripts/check-js
 
 # Our speed beside the peers', which go in a virtual environment: just bench --data DIR
 bench *args:

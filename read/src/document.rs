@@ -133,7 +133,7 @@ impl Document {
     /// The prose of a Markdown text, under its headings. Tables, code and front matter are left out.
     pub fn from_markdown(id: &str, text: &str) -> Result<Self> {
         check_size(id, text.len())?;
-        Self::assemble(id, text, markdown::sentences(text))
+        Self::assemble(id, text, markdown::sentences(id, text)?)
     }
 
     /// The article in a web page, under its headings. A sentence is its visible text, and its

@@ -111,6 +111,11 @@ impl Documents {
             File::open(&name, source.content()?, named, self.options.encoding.as_deref())?;
         file.whole_page = whole_page;
         if file.format.name == format::TEXT.name && self.options.is_table(&file)? {
+            if named.is_some()
+                && !file.decoded()?.held_from(0).iter().take(4096).any(|byte| *byte == b'\t')
+            {
+                file.warn("its first line is read as a table's header; if it is prose, add --input-format text");
+            }
             file.format = &format::CSV;
         }
         file.format.check_size(&name, file.content.size)?;

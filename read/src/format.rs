@@ -97,13 +97,13 @@ static FORMATS: &[&Format] = &[
 ];
 
 /// Documents that cannot be read. In a folder they are reported, whereas a picture is passed over.
-pub(crate) const UNSUPPORTED: &str = "doc odt rtf epub xls ods gz zst zip";
+pub(crate) const UNSUPPORTED: &str = "doc odt rtf epub xls ods ppt pptx msg gz zst zip";
 
 /// The first bytes of some files that cannot be read, and what to say of each.
 const REFUSED: [(&[u8], &str); 3] = [
     (
         b"\xd0\xcf\x11\xe0",
-        "it is an Office file that has a password, or is in the old .doc or .xls format; \
+        "it is an Office file that has a password, or is in the old .doc, .xls, .ppt or .msg format; \
          save it as .docx or .xlsx, without a password",
     ),
     (

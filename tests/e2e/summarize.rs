@@ -268,7 +268,7 @@ fn misuse_exits_with_2_and_writes_nothing() {
         ("--focus 1 --model lead", "semantic"),
         ("--top 3", "--about"),
         ("--encoding klingon", "windows-1252"),
-        ("--output out.xlsx", "csv"),
+        ("--output out.docx", "csv"),
         ("--output ./a.txt", "an input too"),
     ];
     for (options, word) in cases {

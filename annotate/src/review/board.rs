@@ -59,6 +59,9 @@ pub(super) enum Change {
     Accept {
         cell: CellName,
         positions: Vec<usize>,
+        /// The model's sentences that these replace, and which are thereby rejected.
+        #[serde(default)]
+        instead_of: Vec<usize>,
     },
     Reject {
         cell: CellName,
@@ -188,8 +191,10 @@ impl Board {
                 Column::open(&self.store, wordings[at].clone())?
                     .inherit(self.columns[at].answers.judgments())?;
             }
-            Change::Accept { cell, positions } => return self.judge(&cell, &positions, true),
-            Change::Reject { cell, positions } => return self.judge(&cell, &positions, false),
+            Change::Accept { cell, positions, instead_of } => {
+                return self.judge(&cell, &positions, &instead_of);
+            }
+            Change::Reject { cell, positions } => return self.judge(&cell, &[], &positions),
             Change::Silent { cell } => {
                 return self.decide(&cell, |decision| {
                     decision.sentences.retain(|_, is_yes| !*is_yes);
@@ -228,17 +233,13 @@ impl Board {
         Ok(())
     }
 
-    fn judge(
-        &mut self,
-        cell: &CellName,
-        positions: &[usize],
-        is_yes: bool,
-    ) -> Result<Option<Undo>> {
+    fn judge(&mut self, cell: &CellName, yes: &[usize], no: &[usize]) -> Result<Option<Undo>> {
         self.find(cell)?;
-        self.check_positions(cell, positions)?;
+        self.check_positions(cell, &[yes, no].concat())?;
         self.decide(cell, |decision| {
-            decision.sentences.extend(positions.iter().map(|at| (*at, is_yes)));
-            decision.is_silent &= !is_yes;
+            decision.sentences.extend(no.iter().map(|at| (*at, false)));
+            decision.sentences.extend(yes.iter().map(|at| (*at, true)));
+            decision.is_silent &= yes.is_empty();
         })
     }
 

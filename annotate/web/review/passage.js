@@ -53,7 +53,10 @@ async function openPassage(rowNumber, column, rows = grid?.rows || []) {
       fill(where, passage.sentences[pointed].source && ' · ' + passage.sentences[pointed].source);
     };
     spans.forEach((span, position) => span.addEventListener('click', () => point(position, 'nearest')));
-    const pick = () => change({ action: 'accept', cell, positions: [pointed] });
+    const pick = () => {
+      const replaces = !passage.cell.isConfirmed && !shown.includes(pointed);
+      return change({ action: 'accept', cell, positions: [pointed], instead_of: replaces ? shown : [] });
+    };
     text.addEventListener('dblclick', pick);
     frame.onkeydown = (event) => {
       const step = { arrowdown: 1, arrowup: -1 }[plainKey(event)];

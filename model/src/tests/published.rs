@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Backend, Embedder, ModelFiles, Precision, bertscore};
+use crate::{Backend, Embedder, ModelFiles, Precision, Reranker, bertscore};
 
 fn assert_equals_the_package(model: &str) {
     let reference: Vec<Value> =
@@ -52,4 +52,19 @@ fn bertscore_equals_the_package_for_distilbert() {
 #[ignore = "downloads 500 MB"]
 fn bertscore_equals_the_package_for_roberta() {
     assert_equals_the_package("FacebookAI/roberta-base");
+}
+
+#[test]
+fn the_cross_encoder_gives_the_logits_of_onnx_runtime() {
+    let load =
+        |model| Reranker::load(ModelFiles::fetch(model).unwrap(), &Backend::cpu(Precision::F32));
+    let texts = [
+        "The tenant pays for all repairs to the roof.",
+        "Rent is due on the first day of each month.",
+    ];
+    let reranker = load("cross-encoder/ms-marco-MiniLM-L6-v2").unwrap();
+    let logits = reranker.logits("Who pays for the repairs?", &texts).unwrap();
+    assert!((logits[0] - 5.6544).abs() < 1e-3 && (logits[1] + 11.1041).abs() < 1e-3, "{logits:?}");
+    let refusal = load("sentence-transformers/all-MiniLM-L6-v2").err().unwrap();
+    assert!(refusal.to_string().contains("not a BERT cross-encoder"));
 }

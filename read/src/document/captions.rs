@@ -1,5 +1,6 @@
 //! WebVTT and SRT: what is said, by whom, and when.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use aspectnews_text::sentences::{ends_with_stop, is_unspaced, opens_sentence};
@@ -11,6 +12,8 @@ use crate::{Error, Result};
 
 /// After a longer silence, a sentence that has no stop is taken to have ended.
 const PAUSE: Duration = Duration::from_secs(2);
+
+const TAGS: [&str; 10] = ["v", "c", "i", "b", "u", "s", "font", "lang", "ruby", "rt"];
 
 struct Cue<'a> {
     start: Duration,
@@ -27,12 +30,14 @@ pub(crate) fn read(file: &File) -> Result<Document> {
             "it has no caption under a time such as 00:01.000 --> 00:04.000",
         ));
     }
-    // Meeting recorders name the speaker in the text. One such line may be only `Note: …`.
+    // Meeting recorders name the speaker in the text. `Warning: …` and `Step 2: …` are rare, and
+    // do not come back.
     let lines = cues.iter().flat_map(|cue| &cue.lines);
-    let has_names = lines
+    let names: Vec<_> = lines
         .filter_map(|line| dialogue::speaker(line.trim_start_matches(['-', '>', ' '])))
-        .nth(1)
-        .is_some();
+        .collect();
+    let has_names = names.len() > HashSet::<_>::from_iter(&names).len()
+        || (names.len() > 1 && 2 * names.len() > cues.len());
     let mut paragraphs: Vec<Paragraph> = Vec::new();
     let (mut last_line, mut last_end, mut named) = (String::new(), Duration::ZERO, None);
     for Cue { start, end, lines } in cues {
@@ -44,7 +49,10 @@ pub(crate) fn read(file: &File) -> Result<Document> {
                 continue;
             }
             last_line.clone_from(&line);
-            let dashed = line.strip_prefix("- ").or_else(|| line.strip_prefix(">>"));
+            let dashed = line
+                .strip_prefix("- ")
+                .filter(|rest| index == 0 || !rest.starts_with(char::is_numeric))
+                .or_else(|| line.strip_prefix(">>"));
             let mut words = dashed.unwrap_or(&line).trim();
             named = named.filter(|_| dashed.is_none());
             if let Some(name) = dialogue::speaker(words).filter(|_| has_names) {
@@ -93,7 +101,9 @@ fn cues<'a>(text: &'a str, file: &File) -> Vec<Cue<'a>> {
         is_after_blank = line.is_empty();
         if let Some((start, end)) = timing(line) {
             cues.push(Cue { start, end, lines: Vec::new() });
-        } else if line.contains("-->") && line.starts_with(|c: char| c.is_ascii_digit()) {
+        } else if line.split_once("-->").is_some_and(|(start, _)| start.contains(':'))
+            && line.starts_with(|c: char| c.is_ascii_digit())
+        {
             file.warn(format!(
                 "the time on line {} cannot be read, so its caption has the time before",
                 at + 1
@@ -130,11 +140,15 @@ fn voices(line: &str) -> Vec<(Option<String>, String)> {
     let mut pieces = vec![(None, String::new())];
     for (index, part) in line.split('<').enumerate() {
         let is_tag = |(tag, _): &(&str, &str)| {
-            index > 0 && tag.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+            let name = tag.trim_start_matches('/').split(['.', ' ', '\u{a0}']).next().unwrap_or("");
+            let is_time =
+                name.contains(':') && name.chars().all(|c| c.is_ascii_digit() || c == ':');
+            index > 0 && (is_time || TAGS.iter().any(|known| known.eq_ignore_ascii_case(name)))
         };
         let (tag, text) = part.split_once('>').filter(is_tag).unwrap_or(("", part));
-        if let Some((_, name)) =
-            tag.split_once(' ').filter(|(name, _)| name.split('.').next() == Some("v"))
+        if let Some((_, name)) = tag
+            .split_once(char::is_whitespace)
+            .filter(|(name, _)| name.split('.').next() == Some("v"))
         {
             pieces.push((
                 Some(html_escape::decode_html_entities(name.trim()).into_owned()),

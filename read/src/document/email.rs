@@ -8,7 +8,10 @@ use crate::file::File;
 use crate::{Error, Result};
 
 pub(crate) fn read(file: &File) -> Result<Document> {
-    let bytes = file.content.all()?;
+    let mut bytes = Vec::from(file.content.all()?);
+    if !bytes.contains(&b'\n') {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     let message =
         MessageParser::default().parse(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes));
     let message = message
@@ -23,6 +26,14 @@ pub(crate) fn read(file: &File) -> Result<Document> {
         }
         match &part.body {
             PartType::Html(page) => paragraphs.extend(html::paragraphs(&file.name, page)?),
+            // In such a body, a space before a line break only says that the line goes on.
+            _ if part
+                .content_type()
+                .and_then(|it| it.attribute("delsp"))
+                .is_some_and(|it| it.eq_ignore_ascii_case("yes")) =>
+            {
+                paragraphs.extend(passages(&unwrapped(text)));
+            }
             _ => paragraphs.extend(passages(text)),
         }
     }
@@ -39,6 +50,14 @@ pub(crate) fn read(file: &File) -> Result<Document> {
         .subject()
         .map(|it| Paragraph::new(it, if has_body { Kind::Title } else { Kind::Prose }));
     paragraph::document(&file.name, subject.into_iter().chain(paragraphs).collect())
+}
+
+fn unwrapped(text: &str) -> String {
+    let joined = text.lines().map(|line| match line.strip_suffix(' ') {
+        Some(start) if line != "-- " && !line.starts_with('>') => [start, ""],
+        _ => [line, "\n"],
+    });
+    joined.flatten().collect()
 }
 
 /// The sender's own lines, apart from the quoted ones and the signature, which are asides.

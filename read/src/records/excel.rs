@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use calamine::{DataRef, Reader, Xlsx, XlsxError};
+use calamine::{DataRef, Reader, SheetVisible, Xlsx, XlsxError};
 
 use super::header::{self, HEADER_ROWS};
 use super::{Column, Row, Rows, Table, locate};
@@ -10,7 +10,12 @@ use crate::file::File;
 use crate::{Error, Result, packed};
 
 pub(crate) const EXCEL: Table = Table {
-    columns: |file| Ok(header::names(&sheets(file)?[0].header(&[]).1)),
+    // Those of the sheet with the most cells, since the first is often a cover.
+    columns: |file| {
+        let cells = |sheet: &Sheet| sheet.rows.iter().map(|row| row.1.len()).sum::<usize>();
+        let fullest = sheets(file)?.into_iter().rev().max_by_key(cells);
+        Ok(header::names(&fullest.expect("there is a sheet").header(&[]).1))
+    },
     rows,
     is_flat: true,
 };
@@ -49,7 +54,8 @@ fn rows(file: &File, columns: Vec<Column>) -> Result<Rows> {
     let (mut fitting, mut others) = (Vec::new(), Vec::new());
     for mut sheet in sheets(file)? {
         let (at, header) = sheet.header(&columns);
-        sheet.rows.drain(..=at);
+        let names = sheet.rows.drain(..=at).next_back().map(|row| row.1);
+        sheet.rows.retain(|row| row.1.len() < 2 || Some(&row.1) != names.as_ref());
         match locate(&file.name, &columns, &header) {
             Ok(places) => fitting.push((sheet, places)),
             Err(error @ Error::MissingColumn { .. }) => others.push((sheet.name, error)),
@@ -77,7 +83,11 @@ fn sheets(file: &File) -> Result<Vec<Sheet>> {
     let content = packed::office_archive(&file.name, &file.content)?.into_inner();
     let mut workbook = Xlsx::new(content).map_err(damaged)?;
     let mut sheets = Vec::new();
-    for name in workbook.sheet_names() {
+    for calamine::Sheet { name, visible, .. } in workbook.sheets_metadata().to_vec() {
+        if visible != SheetVisible::Visible {
+            file.warn(format!("the sheet {name} was not read, since it is hidden"));
+            continue;
+        }
         let mut reader = match workbook.worksheet_cells_reader(&name) {
             Err(XlsxError::NotAWorksheet(_)) => continue,
             reader => reader.map_err(damaged)?,

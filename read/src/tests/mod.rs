@@ -1,5 +1,6 @@
 mod documents;
 mod faults;
+mod kept;
 mod made;
 mod messages;
 mod office;

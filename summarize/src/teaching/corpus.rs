@@ -14,6 +14,9 @@ use crate::{Document, Result, Summarizer, structure};
 /// The most sentences to teach on. Each takes about 2 kB of memory.
 pub const MAX_TEACHING_SENTENCES: usize = 500_000;
 
+/// How much a pair of words counts beside one. Pairs are rarer, and say less of other sentences.
+const PAIR: f32 = 0.5;
+
 /// A sentence of a [`Corpus`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Spot {
@@ -113,7 +116,10 @@ impl Corpus {
         let mut rarities = HashMap::<u32, f32>::default();
         terms().flatten().for_each(|term| *rarities.entry(*term).or_default() += 1.0);
         rarities.retain(|_, holding| *holding > 1.0);
-        rarities.values_mut().for_each(|holding| *holding = (count as f32 / *holding).ln());
+        for (term, holding) in &mut rarities {
+            *holding =
+                (count as f32 / *holding).ln() * if Terms::is_pair(*term) { PAIR } else { 1.0 };
+        }
         let squared_length = |own: &Vec<u32>| {
             let squares = own.iter().filter_map(|term| rarities.get(term)).map(|it| it * it);
             f64::from(squares.sum::<f32>() * Terms::share(own.len()).powi(2))

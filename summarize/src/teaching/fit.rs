@@ -14,14 +14,17 @@ use super::{Corpus, Guess, Studied};
 use crate::scorers::ask::{Lesson, Terms};
 
 const BIAS: f64 = 1.4;
-const UNTAUGHT: f64 = 0.55;
+const UNTAUGHT: f64 = 0.33;
 const LENGTH: f64 = 0.8;
 const POSITION: f64 = 1.9;
 const EMBEDDING: f32 = 2.8;
 const NEIGHBOURS: f32 = 2.2;
 const TERMS: f32 = 4.0;
-/// The untaught confidence in a document is a rough guess, so this share of it is set aside.
-const DISTRUST: f64 = 0.5;
+/// The untaught model is a rough guess, and a wrong first choice would take many answers to undo.
+/// So these shares of its log-odds, and of its confidence in the document, are set aside.
+const DISTRUST: [f64; 2] = [0.4, 0.3];
+/// That happens over this many answers, so that the first does not upset every cell.
+const DISTRUST_ANSWERS: usize = 5;
 /// In log-odds. A document's best sentence is right more often than any sentence with its score,
 /// and a lesson's scores are to be read as the confidence in the best.
 pub(super) const BEST_BONUS: f64 = 0.5;
@@ -51,6 +54,7 @@ pub(super) struct Usual {
 pub(super) struct Problem<'a> {
     corpus: &'a Corpus,
     usual: Usual,
+    distrust: [f64; 2],
     cases: Vec<Case<'a>>,
     examples: Vec<Example>,
     /// Each term's index among the sparse features, by its hash.
@@ -59,13 +63,18 @@ pub(super) struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     pub fn new(corpus: &'a Corpus, usual: Usual, cases: Vec<Case<'a>>) -> Self {
+        let judged =
+            cases.iter().filter(|case| case.is_yes.is_some()).count().min(DISTRUST_ANSWERS);
+        let distrust = DISTRUST.map(|share| share * judged as f64 / DISTRUST_ANSWERS as f64);
         let mut terms = HashMap::default();
         let example = |case: &Case<'_>| {
             let (features, at, Guess(untaught)) =
                 (&case.studied.features, case.position, case.guess);
+            let (above_usual, shift) =
+                (untaught.log_odds[at] - usual.best, untaught.shift - usual.shift);
             let named = [
                 BIAS,
-                UNTAUGHT * (untaught.log_odds[at] - usual.best),
+                UNTAUGHT * above_usual,
                 LENGTH * features.lengths[at],
                 POSITION * features.positions[at],
             ];
@@ -87,13 +96,16 @@ impl<'a> Problem<'a> {
             Example {
                 dense,
                 sparse: sparse.collect(),
-                offset: case.untaught - DISTRUST * (untaught.shift - usual.shift) - BEST_BONUS,
+                offset: case.untaught
+                    - distrust[0] * above_usual
+                    - distrust[1] * shift
+                    - BEST_BONUS,
                 is_yes: case.is_yes == Some(true),
                 weight: if case.is_yes.is_some() { 1.0 } else { PRESUMED },
             }
         };
         let examples = cases.iter().map(example).collect();
-        Self { corpus, usual, cases, examples, terms }
+        Self { corpus, usual, distrust, cases, examples, terms }
     }
 
     fn fit(&self, is_used: impl Fn(usize) -> bool) -> Weights {
@@ -108,6 +120,7 @@ impl<'a> Problem<'a> {
             (self.corpus, self.usual);
         let Weights { dense, sparse } = self.fit(|_| true);
         let [bias, untaught, length, position] = std::array::from_fn(|at| f64::from(dense[at]));
+        let (untaught, shift) = (UNTAUGHT * untaught - self.distrust[0], -self.distrust[1]);
         let (embedding, neighbours) = dense[4..].split_at(mean_vector.len());
         let scaled = |weights: &[f32], by: f32| {
             Vec::from_iter(weights.iter().map(|it| it * by / vector_spread))
@@ -127,11 +140,9 @@ impl<'a> Problem<'a> {
         Lesson {
             question: question.to_owned(),
             answers,
-            bias: BIAS * bias + DISTRUST * usual.shift
-                - UNTAUGHT * untaught * usual.best
-                - f64::from(at_mean),
-            untaught: UNTAUGHT * untaught,
-            shift: -DISTRUST,
+            bias: BIAS * bias - untaught * usual.best - shift * usual.shift - f64::from(at_mean),
+            untaught,
+            shift,
             length: LENGTH * length,
             position: POSITION * position,
             embedding,

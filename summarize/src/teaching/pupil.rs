@@ -1,12 +1,14 @@
 //! One question as it is being taught.
 
-use std::collections::{BTreeMap, HashSet};
+mod choice;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use aspectnews_text::select::ranking;
 use rayon::prelude::*;
 
-use super::fit::{BEST_BONUS, Case, Problem, Usual};
+use super::fit::{Case, Problem, Usual};
 use super::verdicts::Verdicts;
 use super::{Corpus, Found, Guess, Judgment, Spot, Verdict};
 use crate::scorers::ask::{Lesson, probability};
@@ -15,6 +17,8 @@ use crate::{AskModel, Asking, Note, Result, Role, Summarizer, Summary};
 /// This many unlikely sentences are taken to be no answer. They show what ordinary text is like,
 /// which the hard cases that a teacher sees do not.
 const BACKGROUND: usize = 40;
+/// Among few sentences, only one in this many is, or an answer in other words would be among them.
+const BACKGROUND_SHARE: usize = 20;
 /// How far below the usual best log-odds such a sentence must be.
 const UNLIKELY: f64 = 1.0;
 /// A document that is called silent counts as a no to this many of its best sentences.
@@ -81,7 +85,8 @@ impl Pupil {
         // By their hashes, which is as good as at random, and the same in any order of the input.
         let unlikely = pupil.prose().filter(|it| pupil.score(*it) < usual.best - UNLIKELY);
         let by_hash: BTreeMap<_, _> = unlikely.map(|spot| (pupil.text(spot), spot)).collect();
-        pupil.background = by_hash.into_values().take(BACKGROUND).collect();
+        let count = BACKGROUND.min(by_hash.len() / BACKGROUND_SHARE);
+        pupil.background = by_hash.into_values().take(count).collect();
         pupil
     }
 
@@ -102,18 +107,6 @@ impl Pupil {
     pub fn confidence(&self, document: usize, position: Option<usize>) -> f64 {
         let scores = &self.scores[document];
         probability(position.map_or_else(|| best(scores), |at| scores[at]))
-    }
-
-    /// The sentence that it is least sure of, and whose words it has no verdict on.
-    pub fn next(&self, skipped: &HashSet<Spot>) -> Option<Spot> {
-        let judged = self.verdicts.sentences.iter().filter(|(_, it)| it.verdict().is_some());
-        let seen = judged.map(|(spot, _)| spot).chain(skipped).map(|spot| self.text(*spot));
-        let seen: foldhash::HashSet<_> = seen.collect();
-        let doubt = |spot: &Spot| (self.score(*spot) - BEST_BONUS).abs();
-        let open = self
-            .prose()
-            .filter(|it| !seen.contains(&self.text(*it)) && !self.verdicts.is_silent(it.document));
-        open.min_by(|a, b| doubt(a).total_cmp(&doubt(b)))
     }
 
     /// A person's verdict on a sentence, or without one on the document, to keep and then to hear.

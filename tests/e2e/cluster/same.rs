@@ -69,6 +69,11 @@ fn a_batch_has_the_same_summaries_in_the_same_order() {
     let logs = || cluster.log("0") + &cluster.log("1");
     assert_has(&logs(), &["summaries by semantic", "steps/train/"]);
 
+    let model = "--encoder tiny-bert --reranker none --output fines";
+    scratch.run_with_input(&format!("teach news.jsonl -q Fined? {model}"), "y\nn\nn\n").ok();
+    let ask = "ask news.jsonl --model fines --format jsonl";
+    assert_eq!(scratch.ok(&format!("{ask} {}", cluster.option())).stdout, scratch.ok(ask).stdout);
+
     // What the executors have loaded is not used for an encoder that has since changed.
     let loads = logs().matches("summaries by keyword").count();
     scratch.write("tiny-bert/config.json", scratch.read("tiny-bert/config.json") + " ");

@@ -1,7 +1,9 @@
 //! Loopback servers for tests. Each listens on 127.0.0.1 and stops when it is dropped.
 
+mod chat;
 mod files;
 mod s3;
 
+pub use chat::{ChatReply, ChatServer};
 pub use files::FileServer;
 pub use s3::{Fault, S3Server};

@@ -4,6 +4,7 @@
 //! ASPECTNEWS_TEST_S3=s3://bucket/prefix cargo test conformance::outside -- --ignored
 //! ```
 
+mod caching;
 mod cleaning;
 mod files;
 mod repair;
@@ -44,6 +45,8 @@ suite! {
     files::a_large_file_comes_back_whole,
     files::a_folder_gives_files_as_they_are_spelled,
     files::what_people_made_is_never_replaced,
+    caching::a_cached_value_comes_back_sound_or_not_at_all,
+    caching::trimming_the_cache_spares_all_else,
     running::a_second_run_does_no_work_and_writes_nothing,
     running::a_map_resumes_after_its_committed_tasks,
     running::training_resumes_from_its_last_checkpoint,

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use aspectnews_text::sentences::ends_with_stop;
+use aspectnews_text::words::fold;
 use dom_query::{Document as Tree, NodeRef};
 use dom_smoothie::{Config, Readability};
 
@@ -48,7 +49,11 @@ pub(super) fn of(page: Page, tree: Tree) -> Vec<Block> {
         // A menu is mostly links, whatever its tags are.
         let is_menu =
             share(&|at| page.pieces[at].is_link) > 0.66 && !ends_with_stop(block.text.trim_end());
-        share(&|at| is_kept[at]) > 0.5 && !is_menu && !is_byline(&block.text)
+        // A whole sentence or an item may only sound like a notice. It stays, as an aside at worst.
+        let is_notice = is_byline(&block.text)
+            && !ends_with_stop(block.text.trim_end())
+            && !matches!(block.kind, Kind::Item(_));
+        share(&|at| is_kept[at]) > 0.5 && !is_menu && !is_notice
     };
     let unfurnished: Vec<_> = page.blocks.iter().map(|block| is_prose(block, &is_kept)).collect();
     if let Some(runs) =
@@ -117,7 +122,9 @@ fn without_furniture(page: &Page, tree: &Tree) -> Vec<bool> {
 
 fn is_furniture(node: &NodeRef<'_>, is_wrapper: bool) -> bool {
     let attribute = |name| node.attr(name).unwrap_or_default();
-    let names = format!("{} {}", attribute("id"), attribute("class"));
+    // A section's id repeats its heading, so `cookies` there is a subject.
+    let id = Some(attribute("id")).filter(|id| !is_named_after_heading(node, id));
+    let names = format!("{} {}", id.unwrap_or_default(), attribute("class"));
     // Readers can write more than the author did.
     if is_in("dialog alertdialog", &attribute("role"))
         || names.split(' ').any(|it| is_in("comments comment-list commentlist", it))
@@ -132,6 +139,21 @@ fn is_furniture(node: &NodeRef<'_>, is_wrapper: bool) -> bool {
         && (is_in(FURNITURE_ELEMENTS, &node.node_name().unwrap_or_default())
             || is_in(FURNITURE_ROLES, &attribute("role"))
             || own.flat_map(words).any(|word| is_in(FURNITURE_WORDS, &word)))
+}
+
+fn is_named_after_heading(node: &NodeRef<'_>, id: &str) -> bool {
+    let is_heading =
+        |it: &NodeRef<'_>| is_in("h1 h2 h3 h4 h5 h6", &it.node_name().unwrap_or_default());
+    let text =
+        |it: NodeRef<'_>| runs::split(&it.text()).map(|(_, text)| fold(text)).collect::<String>();
+    !id.is_empty()
+        && !id.starts_with("comment")
+        && (node.has_name("section")
+            || is_heading(node)
+            || node
+                .first_element_child()
+                .filter(is_heading)
+                .is_some_and(|it| text(it).ends_with(&fold(id))))
 }
 
 /// The words of `share-bar` or `shareBar`, in lower case.

@@ -24,6 +24,7 @@ pub(super) fn is_in(names: &str, name: &str) -> bool {
 pub(super) struct Block {
     pub text: String,
     pub kind: Kind,
+    pub is_quoted: bool,
     /// Its share of [`Page::pieces`].
     pub pieces: Range<usize>,
     /// Each word's range in `text`, and in the page.
@@ -93,6 +94,7 @@ struct Within {
     lists: u8,
     depth: usize,
     is_link: bool,
+    is_quoted: bool,
     keeps_lines: bool,
 }
 
@@ -108,7 +110,8 @@ impl Within {
         };
         let (is_link, keeps_lines) =
             (self.is_link || name == "a", self.keeps_lines || name == "pre");
-        Self { kind, lists, depth: self.depth + 1, is_link, keeps_lines }
+        let is_quoted = self.is_quoted || name == "blockquote";
+        Self { kind, lists, depth: self.depth + 1, is_link, is_quoted, keeps_lines }
     }
 }
 
@@ -149,7 +152,7 @@ impl Page {
                     let place = run.and_then(|run| runs.get(run)).cloned().unwrap_or(last..last);
                     block.push(text, source, place, within.keeps_lines);
                     if !text.trim().is_empty() {
-                        block.kind = within.kind;
+                        (block.kind, block.is_quoted) = (within.kind, within.is_quoted);
                         page.pieces.push(Piece {
                             run,
                             bytes: block.text.len() - start,
@@ -190,8 +193,12 @@ fn raised_text(sup: &NodeRef<'_>, within: Within, before: &str, text: &str) -> S
 }
 
 fn is_unseen(node: &NodeRef<'_>, name: &str) -> bool {
-    // Some pages hide all of themselves until a script has run.
-    if !node.is_element() || is_in("html body", name) {
+    // Some pages hide all of themselves until a script has run. React does so with each part
+    // that it streams, whose id starts with `S:`.
+    if !node.is_element()
+        || is_in("html body", name)
+        || node.attr("id").is_some_and(|id| id.starts_with("S:"))
+    {
         return false;
     }
     let style = node.attr("style").unwrap_or_default().to_ascii_lowercase().replace(' ', "");

@@ -47,6 +47,10 @@ fn declared_encoding(head: &[u8]) -> Option<String> {
 }
 
 pub(super) fn document(id: &str, page: &str, scope: Scope) -> Result<Document> {
+    Document::assemble(id, page, sentences(id, page, scope)?)
+}
+
+pub(super) fn sentences(id: &str, page: &str, scope: Scope) -> Result<Vec<Found>> {
     let (mut all, mut end) = (Vec::new(), 0);
     for block in blocks_of(id, page, scope)? {
         for found in Found::in_paragraph(&block.text, 0, block.kind) {
@@ -59,14 +63,14 @@ pub(super) fn document(id: &str, page: &str, scope: Scope) -> Result<Document> {
             all.push(Found { bytes: start..end, text, ..found });
         }
     }
-    Document::assemble(id, page, all)
+    Ok(all)
 }
 
-/// All of a page that is part of another file.
+/// All of a page that is the body of a message. What it quotes is an aside.
 pub(super) fn paragraphs(id: &str, page: &str) -> Result<Vec<Paragraph>> {
     Ok(blocks_of(id, page, Scope::Whole)?
         .iter()
-        .map(|it| Paragraph::new(&it.text, it.kind))
+        .map(|it| Paragraph::new(&it.text, if it.is_quoted { Kind::Aside } else { it.kind }))
         .collect())
 }
 

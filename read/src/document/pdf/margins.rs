@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use aspectnews_text::sentences::ends_with_stop;
+
 use super::spans::Span;
 use super::{Page, order};
 
@@ -9,6 +11,8 @@ use super::{Page, order};
 const MARGIN: f32 = 0.2;
 /// In this share they need not stand apart from the text.
 const EDGE: f32 = 0.06;
+/// Further in than this, an inch, a whole sentence belongs to the text.
+const TEXT_EDGE: f32 = 0.09;
 /// The most lines that a header or a footer has.
 const MOST_LINES: usize = 4;
 
@@ -25,6 +29,7 @@ pub(super) fn clear(pages: &mut [Page]) {
     }
     // A chapter's title heads only its own pages, and may head every second one.
     let enough = if pages.len() > 4 { 3 } else { 2 };
+    let last_page = pages.len() as u32;
     for page in pages {
         let mut rows = order::rows(std::mem::take(&mut page.spans));
         let recurs = |span: &Span| {
@@ -40,12 +45,24 @@ pub(super) fn clear(pages: &mut [Page]) {
             )
         };
         let is_furniture = |row: &[Span]| {
-            let is_numbered =
-                [&row[0], &row[row.len() - 1]].into_iter().any(|it| is_page_number(&it.text));
+            // Beside other text, a bare number that does not follow the pages is a total.
+            let follows_pages = |it: &Span| {
+                row.len() == 1
+                    || recurs(it)
+                    || it.text.trim().parse::<u32>().ok().is_none_or(|number| number <= last_page)
+            };
+            let is_numbered = [&row[0], &row[row.len() - 1]]
+                .into_iter()
+                .any(|it| is_page_number(&it.text) && follows_pages(it));
+            // Form letters repeat their sentences on every page.
+            let is_body = from_edge(&row[0], page) > TEXT_EDGE
+                && row.len() == 1
+                && ends_with_stop(row[0].text.trim_end());
             let is_outer = from_edge(&row[0], page) < 0.7 * MARGIN;
             // A numbered heading, or a footnote, has its number close by.
             let is_close = |[a, b]: &[Span; 2]| b.left - a.right < 4.0 * a.size;
             from_edge(&row[0], page) < MARGIN
+                && !is_body
                 && ((is_numbered
                     && (row.len() == 1 || (is_outer && !row.array_windows().any(is_close))))
                     || 2 * row

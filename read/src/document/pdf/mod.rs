@@ -43,7 +43,7 @@ pub(crate) fn read(file: &File) -> Result<Document> {
     let (name, pdf) = (&file.name, open(file)?);
     let (cache, mut pages, mut scanned, mut unmapped) =
         (InterpreterCache::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut all, mut unknown) = (0, 0);
+    let (mut all, mut unknown, mut textless) = (0, 0, Vec::new());
     for (number, page) in (1..).zip(pdf.pages().iter()) {
         let drawn = glyphs::of(page, &cache);
         let is_unknown =
@@ -52,6 +52,7 @@ pub(crate) fn read(file: &File) -> Result<Document> {
         (all, unknown) = (all + drawn.glyphs.len(), unknown + unknown_here);
         check_size(name, all)?;
         scanned.extend(drawn.is_scan().then_some(number));
+        textless.extend((drawn.glyphs.is_empty() && !drawn.is_scan()).then_some(number));
         unmapped.extend((unknown_here > 0 || drawn.lacks_font).then_some(number));
         let mut by_angle = spans::by_angle(drawn.glyphs);
         let spans = by_angle.pop().unwrap_or_default();
@@ -74,6 +75,12 @@ pub(crate) fn read(file: &File) -> Result<Document> {
         file.warn(format!(
             "{} scanned or only a picture, and not read; {RECOGNISE}",
             listed(&scanned, "is", "are")
+        ));
+    }
+    if !textless.is_empty() {
+        file.warn(format!(
+            "{} no text that can be read; unless that is right, {RECOGNISE}",
+            listed(&textless, "has", "have")
         ));
     }
     if !unmapped.is_empty() {

@@ -68,7 +68,7 @@ pub(super) fn assign(lines: &mut [Line]) {
     let role = |(at, line): (usize, &Line)| match line.kind {
         Kind::Title => Role::Heading,
         Kind::Aside => Role::Aside,
-        _ if is_byline(&line.text) => Role::Aside,
+        _ if !is_item(line) && is_byline(&line.text) => Role::Aside,
         _ if lines.get(at + 1).is_some_and(|next| is_heading(line, next, at == 0, &habits)) => {
             Role::Heading
         }
@@ -98,8 +98,9 @@ fn is_heading(line: &Line, next: &Line, is_first: bool, habits: &Habits) -> bool
     }
     let is_alone = line.starts_paragraph() && next.starts_paragraph();
     // `Term: two years` says something, and `Confidentiality;` is one of a list.
-    let is_statement =
-        text.contains(": ") || text.ends_with([',', ';']) || text.contains(['$', '£', '€', '%']);
+    let is_statement = text.contains(": ")
+        || text.ends_with([',', ';'])
+        || text.contains(['$', '£', '€', '%', '|']);
     let is_bulleted = matches!(marked, Some((Marker::Bullet(_), _)))
         || (matches!(line.kind, Kind::Item(_)) && is_alone);
     if line.kind == Kind::Heading && is_alone && !text.ends_with(['.', '。', ',', ';']) {
@@ -144,12 +145,15 @@ fn is_heading(line: &Line, next: &Line, is_first: bool, habits: &Habits) -> bool
     is_alone && (is_title || is_phrase)
 }
 
+fn is_item(line: &Line) -> bool {
+    matches!(line.kind, Kind::Item(_)) || Marker::of(line.text.trim()).is_some()
+}
+
 fn is_fragment(line: &Line, habits: &Habits) -> bool {
     let text = line.text.trim();
-    let is_item = matches!(line.kind, Kind::Item(_)) || Marker::of(text).is_some();
-    let is_label = habits.ends_in_stops && !ends_with_stop(text) && !text.contains(':');
+    let is_label = habits.ends_in_stops && !ends_with_stop(text) && !text.contains([':', '|']);
     !text.contains(char::is_alphabetic)
-        || (!is_item && has_at_most(text, if is_label { 3 } else { 1 }))
+        || (!is_item(line) && has_at_most(text, if is_label { 3 } else { 1 }))
 }
 
 /// Also the other notices around an article.

@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
+use aspectnews_text::sentences::ends_with_stop;
+
 use super::super::paragraph::{Kind, Mark, Paragraph};
 use super::super::raised;
+use super::symbols::symbol;
 use super::xml::{Event, Tag};
 
 /// Nothing within these is shown: what was deleted, formats before a change, the second copy of a
@@ -12,6 +15,8 @@ const UNSEEN: [&str; 7] =
     ["del", "moveFrom", "pPrChange", "rPrChange", "sectPrChange", "Fallback", "rt"];
 /// In bytes. Where one page would have more, the file does not say where its pages end.
 const FULLEST_PAGE: usize = 6000;
+/// In bytes.
+const SHORT_CELL: usize = 60;
 
 #[derive(Default)]
 pub(super) struct Body {
@@ -26,7 +31,10 @@ pub(super) struct Body {
     in_properties: bool,
     in_text: bool,
     pages: Pages,
+    /// Where the paragraphs of the open table row start.
+    row: Option<usize>,
     pub has_imports: bool,
+    pub has_unknown_symbols: bool,
 }
 
 #[derive(Default)]
@@ -95,7 +103,7 @@ impl Body {
             Event::Start(name, tag) => self.start(name, tag),
             Event::End("p") => self.end_paragraph(),
             Event::End("pPr") => self.in_properties = false,
-            Event::End("tr") => self.pages.row_start = None,
+            Event::End("tr") => self.end_row(),
             Event::End(_) => self.in_text = false,
             Event::Text(text) if self.in_text => self.write(text),
             Event::Text(_) => {}
@@ -110,7 +118,10 @@ impl Body {
                 ..Open::default()
             }),
             "pPr" => self.in_properties = true,
-            "tr" => self.pages.row_start = Some(self.pages.breaks),
+            "tr" => {
+                (self.pages.row_start, self.row) =
+                    (Some(self.pages.breaks), Some(self.paragraphs.len()));
+            }
             "altChunk" => self.has_imports = true,
             "footnoteReference" | "endnoteReference" => {
                 self.pages.notes.insert(note(), self.pages.breaks + 1);
@@ -151,7 +162,15 @@ impl Body {
         let Some(open) = self.open.last_mut() else { return };
         match name {
             "r" => (open.is_hidden, open.is_raised) = (false, false),
-            "vanish" => open.is_hidden = tag.is_on(),
+            "vanish" | "strike" | "dstrike" => open.is_hidden |= tag.is_on(),
+            "sym" => {
+                let character = symbol(tag);
+                self.has_unknown_symbols |= character.is_none();
+                self.write(&character.unwrap_or(char::REPLACEMENT_CHARACTER).to_string());
+            }
+            // An equation's denominator and exponent.
+            "den" => self.write("/"),
+            "sup" => self.write("^"),
             "vertAlign" => open.is_raised = tag.value() == "superscript",
             "t" => self.in_text = true,
             "tab" | "ptab" => self.write(" "),
@@ -176,6 +195,19 @@ impl Body {
         }
         open.lower(text);
         open.paragraph.push(text, self.pages.mark_for(text));
+    }
+
+    /// Short cells say something only together, as `Late fee | $500` does.
+    fn end_row(&mut self) {
+        self.pages.row_start = None;
+        let Some(start) = self.row.take() else { return };
+        let is_short =
+            |it: &Paragraph| it.text.len() <= SHORT_CELL && !ends_with_stop(it.text.trim_end());
+        if self.paragraphs.len() > start + 1 && self.paragraphs[start..].iter().all(is_short) {
+            for cell in self.paragraphs.split_off(start + 1) {
+                self.paragraphs[start].text.extend([" | ", &cell.text]);
+            }
+        }
     }
 
     fn end_paragraph(&mut self) {

@@ -1,9 +1,10 @@
 //! Word files, as they would be with every tracked change accepted.
 //!
 //! Text boxes and tables are read where they stand, and footnotes at the end. Comments, hidden
-//! text, and the headers and footers of pages are left out.
+//! or struck text, and the headers and footers of pages are left out.
 
 mod body;
+mod symbols;
 mod xml;
 
 use std::collections::HashMap;
@@ -30,6 +31,9 @@ pub(crate) fn read(file: &File) -> Result<Document> {
     }
     if body.has_imports {
         file.warn("it embeds another file, which was not read; open it in Word and save it again");
+    }
+    if body.has_unknown_symbols {
+        file.warn("it has symbols from a font that does not name them, which are read as �");
     }
     paragraph::document(name, body.into_paragraphs())
 }

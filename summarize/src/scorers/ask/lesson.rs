@@ -47,7 +47,7 @@ pub(crate) struct Terms {
 
 impl From<BTreeMap<String, f32>> for Terms {
     fn from(by_text: BTreeMap<String, f32>) -> Self {
-        let by_hash = by_text.iter().map(|(term, weight)| (hash(term.chars()), *weight)).collect();
+        let by_hash = by_text.iter().map(|(term, weight)| (Self::hash(term), *weight)).collect();
         Self { by_text, by_hash }
     }
 }
@@ -66,6 +66,15 @@ impl Terms {
         terms.sort_unstable();
         terms.dedup();
         terms
+    }
+
+    /// Odd for a pair, and even for a single stem.
+    fn hash(term: &str) -> u32 {
+        hash(term.chars()) & !1 | u32::from(term.contains(' '))
+    }
+
+    pub fn is_pair(hash: u32) -> bool {
+        hash & 1 == 1
     }
 
     /// How much each term counts in a sentence that has `count` of them.
@@ -89,7 +98,7 @@ impl Features {
         let evidence =
             Evidence { sentences, keywords: &[], vectors: &[], similarities: &[], salience };
         let hashes =
-            |sentence: &String| Terms::of(sentence).iter().map(|it| hash(it.chars())).collect();
+            |sentence: &String| Terms::of(sentence).iter().map(|it| Terms::hash(it)).collect();
         Self {
             vectors,
             terms: sentences.iter().map(hashes).collect(),

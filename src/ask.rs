@@ -25,7 +25,7 @@ pub struct Args {
     /// Keep the N documents with the surest answers, surest first
     #[arg(long, value_name = "N", help_heading = "Answers")]
     top: Option<usize>,
-    /// The most sentences in a cell; each must reach --min-confidence
+    /// The most sentences in a cell; those after the best need 1.5 times --min-confidence
     #[arg(short = 'n', long, value_name = "N", default_value_t = 3, help_heading = "Answers")]
     sentences: usize,
 

@@ -3,11 +3,14 @@
 use crate::scorers::ask::probability;
 use crate::{Batch, Document, Error, Event, Note, Result, Summarized, Summary, Tally};
 
+/// A further sentence fills no blank, and so needs this many times the least confidence.
+const FURTHER: f64 = 1.5;
+
 /// Which answers to show, and of which documents.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Asking {
-    /// A sentence is shown if its chance of being an answer is at least this.
+    /// A document's best sentence is shown if its chance of being an answer is at least this.
     pub min_confidence: f64,
     /// Keep only this many documents, surest first, each by its best answer to any question.
     pub top: Option<usize>,
@@ -36,7 +39,9 @@ impl Asking {
     /// Takes the unlikely sentences out of a summary by the model `ask`.
     pub fn apply(&self, summary: &mut Summary) {
         let Summary { scores, selected, note, .. } = summary;
-        selected.retain(|&at| probability(scores[at]) >= self.min_confidence);
+        let best = selected.iter().copied().min_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        let needed = |at| self.min_confidence * if Some(at) == best { 1.0 } else { FURTHER };
+        selected.retain(|&at| probability(scores[at]) >= needed(at));
         // The confidence says it better.
         *note = note.filter(|note| *note != Note::OffAspect);
         *note = note.or(selected.is_empty().then_some(Note::NoAnswer));

@@ -166,6 +166,13 @@ impl Summary {
         })
     }
 
+    /// As [`Summary::lines`], but best first, and each with its position.
+    pub fn best_lines(&self, document: &Document) -> Vec<(usize, String)> {
+        let mut ranked = self.clone();
+        ranked.selected.sort_by(|a, b| self.scores[*b].total_cmp(&self.scores[*a]));
+        ranked.selected.iter().copied().zip(ranked.lines(document)).collect()
+    }
+
     /// The summary as one paragraph.
     pub fn text(&self, document: &Document) -> String {
         self.lines(document).collect::<Vec<_>>().join(" ")

@@ -130,7 +130,7 @@ impl View {
 }
 
 pub(super) fn cell(summary: &Summary, document: &aspectnews_summarize::Document) -> Value {
-    let lines = summary.selected.iter().zip(summary.lines(document)).map(|(&at, text)| {
+    let lines = summary.best_lines(document).into_iter().map(|(at, text)| {
         json!({ "position": at, "text": text, "source": citation(&document.places()[at]) })
     });
     json!({

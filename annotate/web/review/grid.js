@@ -104,7 +104,7 @@ function table({ columns, rows }) {
  * @param {number} at
  * @returns {HTMLElement}
  */
-function columnHead({ question, ready, answered, confirmed }, at) {
+function columnHead({ question, answered, confirmed }, at) {
   const order = view.question === question ? (view.is_rising ? 'ascending' : 'descending') : 'none';
   const next = { none: { question, is_rising: false }, descending: { is_rising: true }, ascending: { question: null } };
   const label = { none: 'Sort', descending: 'Surest first', ascending: 'Least sure first' }[order];
@@ -114,7 +114,7 @@ function columnHead({ question, ready, answered, confirmed }, at) {
     button('quiet', () => openWording(question), 'Edit'),
   ];
   buttons.forEach((each, number) => (each.id = `head-${at}-${number}`));
-  const counts = `${answered} of ${ready} answered` + (confirmed ? ` · ${confirmed} confirmed` : '');
+  const counts = `${answered} answered` + (confirmed ? ` · ${confirmed} ✓` : '');
   const tools = el('div', { class: 'column-tools' }, el('small', {}, counts), ...buttons);
   return el('th', { scope: 'col', 'aria-sort': order }, el('p', { dir: 'auto' }, question), tools);
 }

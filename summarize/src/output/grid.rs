@@ -51,11 +51,15 @@ impl Row {
             summaries.iter().filter(|_| layout.aspects.is_empty()).map(|it| it.aspect.clone()),
         );
         let cells = summaries.iter().map(|summary| {
-            let lines = summary.selected.iter().zip(summary.lines(document));
+            let lines = match layout.is_grid {
+                true => summary.best_lines(document),
+                false => summary.selected.iter().copied().zip(summary.lines(document)).collect(),
+            };
             let shown = summary.confidence.filter(|_| !summary.selected.is_empty());
             Cell {
                 lines: lines
-                    .map(|(&at, line)| (at, line, citation(&document.places()[at])))
+                    .into_iter()
+                    .map(|(at, line)| (at, line, citation(&document.places()[at])))
                     .collect(),
                 confidence: summary.confidence,
                 shade: shown.map(shade),

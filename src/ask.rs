@@ -1,3 +1,4 @@
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -49,7 +50,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
-    let (sources, options) = (args.input.sources("ask", global)?, args.input.read_options());
+    let (mut sources, options) = (args.input.sources("ask", global)?, args.input.read_options());
+    if let Some(file) = &args.questions.questions {
+        let resolved = |name: &str| Path::new(name).canonicalize().unwrap_or_else(|_| name.into());
+        if args.output.output.as_deref().is_some_and(|output| resolved(output) == resolved(file)) {
+            bail!(Misuse(format!("{file} holds the questions; write the output elsewhere")));
+        }
+        // It often lies in the documents' folder.
+        let is_named = |name: &str| args.input.files.iter().any(|it| it == name);
+        sources.retain(|it| is_named(it.name()) || resolved(it.name()) != resolved(file));
+    }
     let asking = Asking::new(args.min_confidence, args.top)?;
     let mut aspects = args.questions.all(options.encoding.as_deref(), global)?;
     let model = ask_model(&args.model, global)?;
@@ -58,8 +68,10 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
     } else if model.questions().next().is_some() {
         for untaught in aspects.iter().filter(|it| model.answers(&it.question()) == 0) {
             say(&format!(
-                "note: {} was not taught \"{}\", so that is asked untaught",
-                args.model, untaught.name
+                "note: {} was not taught \"{}\", so that is asked untaught; it knows: {}",
+                args.model,
+                untaught.name,
+                Vec::from_iter(model.questions()).join("; ")
             ));
         }
     }
@@ -77,9 +89,7 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
 pub fn ask_model(name: &str, global: &Global) -> Result<AskModel> {
     match named_model(name, global) {
         Ok(Model::Ask(model)) => Ok(*model),
-        Err(error)
-            if std::path::Path::new(name).join(AskModel::FILE).exists() || name.contains("://") =>
-        {
+        Err(error) if Path::new(name).join(AskModel::FILE).exists() || name.contains("://") => {
             Err(error)
         }
         _ => bail!(Misuse(format!(

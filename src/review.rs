@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use aspectnews_annotate::{Error, Review};
 use aspectnews_pipeline::{Store, say};
+use aspectnews_read::records::is_table;
 use aspectnews_stages::models::AskFolder;
 use aspectnews_stages::{DEMO_ARTICLES, Misuse, keep_vectors};
 use aspectnews_summarize::{AskModel, Aspect, Model, Source};
@@ -79,7 +80,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
 }
 
 /// The deepest folder that holds all the inputs, so that `contracts/` and `contracts/*.pdf` are
-/// the same review.
+/// the same review. A lone table is a place of its own.
 fn place(files: &[String]) -> Result<String> {
     let mut common: Option<PathBuf> = None;
     for file in files {
@@ -89,7 +90,10 @@ fn place(files: &[String]) -> Result<String> {
                 .canonicalize()
                 .map_err(|cause| anyhow::anyhow!("{file}: {}", cause.kind()))?,
         };
-        let folder = path.parent().filter(|_| path.is_file()).unwrap_or(&path);
+        let folder = path
+            .parent()
+            .filter(|_| path.is_file() && (files.len() > 1 || !is_table(file)))
+            .unwrap_or(&path);
         let shared =
             common.as_deref().unwrap_or(folder).ancestors().find(|it| folder.starts_with(it));
         common = Some(shared.unwrap_or(folder).to_owned());
@@ -99,10 +103,16 @@ fn place(files: &[String]) -> Result<String> {
 
 fn save(model: &AskModel, name: &str, store: &Store) -> Result<String> {
     let folder = AskFolder::at(name)?;
-    for question in folder.model.iter().flat_map(AskModel::questions) {
-        check_replaceable(&folder, question, store)?;
-    }
-    folder.write(model)?;
+    let questions: Vec<_> = model.questions().collect();
+    questions.iter().try_for_each(|question| check_replaceable(&folder, question, store))?;
+    let others = folder.update(model, &questions)?;
+    let others = match others.is_empty() {
+        true => String::new(),
+        false => format!("\nIt also keeps what it knew of: {}", others.join("; ")),
+    };
     let path = std::path::absolute(name)?.display().to_string();
-    Ok(format!("Saved. Use it with: aspectnews ask FILE... --model {}", shlex::try_quote(&path)?))
+    Ok(format!(
+        "Saved. Use it with: aspectnews ask FILE... --model {}{others}",
+        shlex::try_quote(&path)?
+    ))
 }

@@ -29,6 +29,15 @@ impl Answers {
         &self.judgments
     }
 
+    /// Those that no later one replaced, oldest first.
+    pub(crate) fn latest(&self) -> Vec<&Judgment> {
+        let mut seen = std::collections::HashSet::new();
+        let mut latest: Vec<_> =
+            self.judgments.iter().rev().filter(|it| seen.insert(it.subject())).collect();
+        latest.reverse();
+        latest
+    }
+
     /// They are kept all or not at all, and are durable when this returns.
     pub fn add(&mut self, judgments: &[Judgment]) -> Result<()> {
         if !judgments.is_empty() {

@@ -42,7 +42,7 @@ pub struct Questions {
     aspects: Aspects,
     /// A file with a question on each line, or a table with the column `question`
     #[arg(long, value_name = "FILE", help_heading = "What to look for")]
-    questions: Option<String>,
+    pub questions: Option<String>,
 }
 
 impl Questions {
@@ -68,7 +68,7 @@ impl Questions {
 }
 
 fn in_file(file: &str, encoding: Option<&str>, global: &Global) -> Result<Vec<String>> {
-    let bytes = functions::sources(file, &global.store_options()).remove(0).read()?;
+    let bytes = functions::file(file, &global.store_options())?;
     let mut questions = records::list(file, bytes, &QUESTION_COLUMNS, encoding)?;
     questions.retain(|question| question.contains(char::is_alphanumeric));
     if questions.is_empty() {

@@ -14,7 +14,7 @@ pub struct Output {
     format: Option<String>,
     /// Write to this file or s3:// address in place of standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Input and output")]
-    output: Option<String>,
+    pub output: Option<String>,
 }
 
 impl Output {

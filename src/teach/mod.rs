@@ -1,6 +1,7 @@
 mod teachers;
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -20,6 +21,7 @@ use self::teachers::{Asked, Judge, Reply};
 use crate::Global;
 use crate::ask::ask_model;
 use crate::options::{Encoders, Input, Questions};
+use crate::print::counted;
 
 const EXAMPLES: &str = "Examples:
   aspectnews teach contracts/ -q \"May the recipient keep copies?\" --output copies
@@ -30,6 +32,8 @@ const EXAMPLES: &str = "Examples:
 /// Documents to encode between two looks at the clock, and how often progress is reported.
 const AT_ONCE: usize = 64;
 const REPORT_EVERY: Duration = Duration::from_secs(5);
+/// The fewest answers from which figures are given.
+const ENOUGH_TO_TELL: usize = 10;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -90,7 +94,7 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
         check_replaceable(&folder, &question.question(), &store)?;
     }
     let start = match (&args.model, &folder.model) {
-        (Some(name), Some(_)) if *name != args.output => {
+        (Some(name), Some(_)) if Path::new(name) != Path::new(&args.output) => {
             bail!(Misuse(format!(
                 "{} holds a model already; leave --model out, or name a new folder",
                 args.output
@@ -120,7 +124,7 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
             Err(error) => (wanted, failure) = (0, Some(error)),
         }
         session.pupil.write_to(&mut model);
-        folder.write(&model)?;
+        folder.update(&model, &[session.pupil.question()])?;
         say(&describe(
             question,
             session.pupil.progress(Asking::default()),
@@ -222,7 +226,7 @@ impl Session<'_> {
         let found: Vec<_> = found.collect::<Result<_, _>>()?;
         self.pupil.refit();
         if !found.is_empty() {
-            say(&format!("going on from {} answers in the store", self.pupil.answers()));
+            say(&format!("going on from {} in the store", counted(self.pupil.answers(), "answer")));
         }
         let remarks = [
             (Found::Moved, "are on documents that have changed since; they follow their sentences"),
@@ -272,10 +276,23 @@ impl Session<'_> {
                 }
                 Reply::Quit => return Ok(false),
             };
-            let mut judgment = self.pupil.judgment(spot.document, position, verdict);
-            judgment.model = judge.model();
-            self.answers.add(std::slice::from_ref(&judgment))?;
-            self.pupil.hear(&judgment, self.summarizer)?;
+            // The later answer counts, so calling a document silent takes back any yes in it.
+            let yeses = self
+                .pupil
+                .verdicts(spot.document)
+                .filter(|it| it.1 && it.2 && verdict == Verdict::Silent);
+            let verdicts =
+                yeses.map(|it| (Some(it.0), Verdict::Withdrawn)).chain([(position, verdict)]);
+            let mut judgments: Vec<_> =
+                verdicts.map(|(at, it)| self.pupil.judgment(spot.document, at, it)).collect();
+            if judgments.len() > 1 {
+                say("note: that takes back your yes in this document");
+            }
+            judgments.iter_mut().for_each(|judgment| judgment.model = judge.model());
+            self.answers.add(&judgments)?;
+            for judgment in &judgments {
+                self.pupil.hear(judgment, self.summarizer)?;
+            }
             self.pupil.refit();
             given.extend((verdict != Verdict::Withdrawn).then_some((spot, position)));
         }
@@ -285,9 +302,14 @@ impl Session<'_> {
 
 fn describe(question: &Aspect, progress: Progress, documents: usize) -> String {
     let Progress { answers, yes, answered, expected_right, concordances, .. } = progress;
-    let heading =
-        format!("\n{}\n  {answers} answers: {yes} yes, {} no.", question.name, answers - yes);
+    let heading = format!(
+        "\n{}\n  {}: {yes} yes, {} no.",
+        question.name,
+        counted(answers, "answer"),
+        answers - yes
+    );
     let quality = match concordances.map(|both| both.map(|it| 100.0 * it)) {
+        Some(_) if answers < ENOUGH_TO_TELL => "That is too few answers to tell how good it is.".to_owned(),
         Some([before, after]) => format!(
             "It expects {:.0}% of its answers to be right.\n  \
              Of a yes and a no from documents that it did not learn from, it prefers the yes {after:.0}% of the time; untaught, {before:.0}%.\n  \
@@ -299,6 +321,7 @@ fn describe(question: &Aspect, progress: Progress, documents: usize) -> String {
         None => "With nothing but yes, it has not learned where answers end, and will accept too much. Go on until some are no.".to_owned(),
     };
     format!(
-        "{heading}\n  It finds an answer in {answered} of the {documents} documents.\n  {quality}"
+        "{heading}\n  It finds an answer in {answered} of {}.\n  {quality}",
+        counted(documents, "document")
     )
 }

@@ -1,6 +1,6 @@
 //! Those who can judge a sentence: a person, a program, or a language model.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 
 use anyhow::{Result, bail};
 use aspectnews_pipeline::say;
@@ -58,8 +58,8 @@ fn reply_to(prompt: &str) -> Result<Reply> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(Reply::Quit),
         written => written?,
     }
-    for line in io::stdin().lines() {
-        let typed = line?
+    for line in io::stdin().lock().split(b'\n') {
+        let typed = String::from_utf8_lossy(&line?)
             .trim_matches(|c: char| c.is_whitespace() || "\"\u{feff}".contains(c))
             .to_lowercase();
         match REPLIES.iter().find(|(word, _)| typed == *word || typed == word[..1]) {

@@ -101,7 +101,14 @@ impl Job {
         let Self { request, asking, documents, layout, format, output } = self;
         let shows_notes = format == Format::Text && !layout.has_headings();
         let console = RefCell::new(Console::new(cache.is_some()));
+        let mut overrides_queries = !request.aspects.is_empty() || request.combine;
         let documents = documents.inspect(|read| {
+            if overrides_queries && read.iter().any(|document| document.query.is_some()) {
+                overrides_queries = false;
+                console
+                    .borrow()
+                    .say("note: the column query is not used, since every row is asked the same");
+            }
             let warnings = read.iter().flat_map(Document::warnings);
             warnings.for_each(|warning| console.borrow().say(&format!("warning: {warning}")));
         });

@@ -114,6 +114,8 @@ fn a_request_that_cannot_be_met_is_refused_before_any_model_loads() {
         (r#"-q " ""#, 2, "a question is empty"),
         ("-q Who -q who", 2, "given twice"),
         ("--questions none.txt", 2, "has no questions"),
+        ("--questions damaged", 2, "is a folder"),
+        ("--questions none.txt -o ./none.txt", 2, "holds the questions"),
         ("-q who --min-confidence 35", 2, "from 0 to 1"),
         ("-q who --top 0", 2, "at least 1"),
         ("-q who --model semantic", 2, "give no confidence"),

@@ -57,6 +57,8 @@ fn the_measures_are_those_worked_out_by_hand() {
 
     scratch.write("part.jsonl", scratch.read("theirs.jsonl").lines().next().unwrap());
     scratch.run("evaluate set.jsonl --model part.jsonl").fails(1, &["has no line for a and \"q\""]);
+    scratch.write("short.jsonl", scratch.read("theirs.jsonl").replace("[2, 1]", "[2]"));
+    scratch.run("evaluate set.jsonl --model short.jsonl").fails(1, &["the 2 sentences of b"]);
     scratch.write("bad.jsonl", scratch.read("set.jsonl").replace("[1]", "[2]"));
     scratch.run("evaluate bad.jsonl").fails(1, &["bad.jsonl, line 2", "counts from 0"]);
 }

@@ -184,6 +184,38 @@ fn a_person_overrules_a_language_model() {
 }
 
 #[test]
+fn saving_keeps_other_questions_and_answers_that_came_meanwhile() {
+    let (scratch, review) = started();
+    review.grid();
+    for question in [QUESTION, "Rent?"] {
+        scratch
+            .run_with_input(
+                &format!(r#"teach in -q "{question}" {TINY} -o review-model"#),
+                "n\ny\n",
+            )
+            .ok();
+    }
+    assert_has(&review.post("model", json!({})).text().unwrap(), &["added elsewhere"]);
+    review.grid();
+    assert_has(review.json("model", json!({})).as_str().unwrap(), &["also keeps", "Rent?"]);
+    assert_eq!(scratch.read("review-model/ask.json").matches(r#""answers": 2"#).count(), 2);
+}
+
+#[test]
+fn a_decision_that_is_made_again_follows_a_second_rewording() {
+    let (_scratch, review) = started();
+    for round in 0..2 {
+        review.change(json!({ "action": "accept", "cell": review.cell(0), "positions": [1] }));
+        review.change(json!({ "action": "reword", "question": QUESTION, "wording": "Animals?" }));
+        assert_eq!(review.cells()[0]["isConfirmed"], true, "round {round}");
+        for _ in 0..2 {
+            review.change(json!({ "action": "undo" }));
+            review.grid();
+        }
+    }
+}
+
+#[test]
 fn only_the_link_and_its_own_site_are_served() {
     let (_scratch, review) = started();
     let wrong = format!("{}{}", &review.link[..review.link.len() - 64], "0".repeat(64));

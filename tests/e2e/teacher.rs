@@ -11,6 +11,10 @@ const KEY: &str = "dummy-key-123";
 
 fn teach(server: &ChatServer, answers: usize) -> (Scratch, Finished) {
     let scratch = Scratch::new().env("ASPECTNEWS_TEACHER_KEY", KEY);
+    // A teacher on this machine is reached directly, whatever proxy is set.
+    let proxy = ChatServer::start(|_, _| Raw("502 Bad Gateway\r\nRetry-After: 0", ""));
+    let scratch =
+        scratch.env("NO_PROXY", "").env("no_proxy", "").env("HTTP_PROXY", &proxy.endpoint());
     leases::write(&scratch, "leases.jsonl", 0..12);
     let teacher =
         format!("--teacher {} --teacher-model judge-1 --teacher-timeout 1", server.endpoint());

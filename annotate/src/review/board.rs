@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::column::{Column, Decision};
 use crate::log::Log;
-use crate::{Error, Result};
+use crate::{Answers, Error, Result};
 
 const MAX_QUESTIONS: usize = 100;
 const MAX_QUESTION_CHARACTERS: usize = 1000;
@@ -78,12 +78,16 @@ pub(super) enum Change {
         cell: CellName,
         position: usize,
     },
-    Undo,
+    /// With a question, only a decision or a skip in that column.
+    Undo {
+        question: Option<String>,
+    },
 }
 
 /// What to restore.
 enum Undo {
     Questions(Vec<String>),
+    Skip { question: String, spot: Spot },
     Decision { question: String, document: usize, decision: Decision },
 }
 
@@ -155,7 +159,18 @@ impl Board {
     }
 
     /// The model with every question of the grid.
-    pub fn model(&self) -> Result<AskModel> {
+    pub fn model(&mut self) -> Result<AskModel> {
+        for column in &mut self.columns {
+            let stored = Answers::open(&self.store, &column.question)?;
+            if stored.judgments().len() != column.answers.judgments().len() {
+                (column.answers, column.is_stale) = (stored, true);
+            }
+        }
+        if !self.is_ready() {
+            return Err(refusal(
+                "Answers were added elsewhere, and are being learned. Save again in a moment.",
+            ));
+        }
         let mut model = self.summarizer.ask_model()?.clone();
         self.columns.iter().flat_map(|it| &it.pupil).for_each(|pupil| pupil.write_to(&mut model));
         Ok(model)
@@ -189,7 +204,7 @@ impl Board {
                 let at = self.column_of(&question)?;
                 wordings[at] = self.checked(&wording, Some(at))?;
                 Column::open(&self.store, wordings[at].clone())?
-                    .inherit(self.columns[at].answers.judgments())?;
+                    .inherit(&self.columns[at].answers)?;
             }
             Change::Accept { cell, positions, instead_of } => {
                 return self.judge(&cell, &positions, &instead_of);
@@ -205,18 +220,31 @@ impl Board {
             Change::Skip { cell, position } => {
                 let column = self.find(&cell)?;
                 self.check_positions(&cell, &[position])?;
-                self.columns[column].skipped.insert(Spot { document: cell.document, position });
-                return Ok(None);
+                let spot = Spot { document: cell.document, position };
+                self.columns[column].skipped.insert(spot);
+                return Ok(Some(Undo::Skip { question: cell.question, spot }));
             }
-            Change::Undo => return self.undo().map(|()| None),
+            Change::Undo { question } => return self.undo(question.as_deref()).map(|()| None),
         }
         let before = self.wordings();
         self.set_questions(wordings)?;
         Ok(Some(Undo::Questions(before)))
     }
 
-    fn undo(&mut self) -> Result<()> {
+    fn undo(&mut self, within: Option<&str>) -> Result<()> {
+        let last_column = match self.undo.last() {
+            Some(Undo::Decision { question, .. } | Undo::Skip { question, .. }) => {
+                self.place_of(question)
+            }
+            _ => None,
+        };
+        if within.is_some_and(|question| self.place_of(question) != last_column) {
+            return Err(refusal("There is nothing more to undo for this question."));
+        }
         match self.undo.last() {
+            Some(Undo::Skip { spot, .. }) => {
+                last_column.into_iter().for_each(|at| _ = self.columns[at].skipped.remove(spot));
+            }
             Some(Undo::Questions(wordings)) => self.set_questions(wordings.clone())?,
             Some(Undo::Decision { question, document, decision }) => {
                 let column = self.column_of(question)?;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use aspectnews_pipeline::Store;
-use aspectnews_summarize::teaching::{Guess, Judgment, Pupil, Spot, Verdict};
+use aspectnews_summarize::teaching::{Found, Guess, Judgment, Pupil, Spot, Verdict};
 use aspectnews_summarize::{Asking, Summarizer, Summary};
 
 use crate::{Answers, Result};
@@ -20,6 +20,8 @@ pub(super) struct Column {
     pub pupil: Option<Pupil>,
     /// Whether the pupil must be made again, even for the same documents.
     pub is_stale: bool,
+    /// How many answers no longer fit their documents, which have changed.
+    pub outdated: usize,
     pub skipped: HashSet<Spot>,
     /// How many other cells each decision changed, oldest first.
     pub changes: Vec<usize>,
@@ -37,7 +39,16 @@ impl Column {
     pub fn open(store: &Store, question: String) -> Result<Self> {
         let answers = Answers::open(store, &question)?;
         let (guesses, skipped, changes) = Default::default();
-        Ok(Self { question, answers, guesses, pupil: None, is_stale: false, skipped, changes })
+        Ok(Self {
+            question,
+            answers,
+            guesses,
+            pupil: None,
+            is_stale: false,
+            outdated: 0,
+            skipped,
+            changes,
+        })
     }
 
     /// How many documents have their cell.
@@ -64,10 +75,15 @@ impl Column {
     ) -> Result<()> {
         let present: HashSet<_> =
             pupil.corpus().documents().iter().map(|it| it.digest.clone()).collect();
+        self.outdated = 0;
         for judgment in
             self.answers.judgments().iter().filter(|it| has_all || present.contains(&it.digest))
         {
-            pupil.hear(judgment, summarizer)?;
+            let is_off_the_grid =
+                matches!(pupil.hear(judgment, summarizer)?, Found::Absent | Found::Outdated);
+            let is_ours =
+                || pupil.corpus().documents().iter().any(|it| judgment.is_about(&it.document.id));
+            self.outdated += usize::from(is_off_the_grid && is_ours());
         }
         pupil.refit();
         (self.pupil, self.is_stale) = (Some(pupil), false);
@@ -122,15 +138,15 @@ impl Column {
         Ok(())
     }
 
-    /// Takes over the answers that were given under another wording.
-    pub fn inherit(&mut self, judgments: &[Judgment]) -> Result<()> {
-        let reworded = |judgment: &Judgment| {
-            let mut judgment = judgment.clone();
-            judgment.question.clone_from(&self.question);
-            judgment
+    /// Takes over the verdicts that stand under another wording.
+    pub fn inherit(&mut self, other: &Answers) -> Result<()> {
+        let own = self.answers.latest();
+        let is_had = |it: &&Judgment| {
+            own.iter().any(|own| own.subject() == it.subject() && own.verdict == it.verdict)
         };
-        let own: Vec<_> = self.answers.judgments().iter().map(reworded).collect();
-        self.answers
-            .add(&Vec::from_iter(judgments.iter().map(reworded).filter(|it| !own.contains(it))))
+        let mut lacking: Vec<_> =
+            other.latest().into_iter().filter(|it| !is_had(it)).cloned().collect();
+        lacking.iter_mut().for_each(|judgment| judgment.question.clone_from(&self.question));
+        self.answers.add(&lacking)
     }
 }

@@ -91,7 +91,7 @@ impl View {
             let cells = (0..column.ready()).filter_map(|at| column.cell(at, asking));
             let counts = cells.map(|it| [!it.selected.is_empty(), is_confirmed(&it)].map(usize::from));
             let [answered, confirmed] = counts.fold([0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
-            json!({ "question": column.question, "ready": column.ready(), "answered": answered, "confirmed": confirmed })
+            json!({ "question": column.question, "ready": column.ready(), "outdated": column.outdated, "answered": answered, "confirmed": confirmed })
         });
         Ok(json!({
             "title": board.title,

@@ -66,24 +66,15 @@ pub(super) fn next(board: &Board, question: &str) -> Result<Value> {
             "after": asked.after,
         }))
     });
-    let mut foreseen: Vec<_> =
-        standing(column.answers.judgments()).take(LATEST).map(was_foreseen).collect();
-    foreseen.reverse();
+    let mut standing = column.answers.latest();
+    standing.retain(|it| it.model.is_none() && it.verdict != Verdict::Withdrawn);
+    let foreseen: Vec<_> =
+        standing.drain(standing.len().saturating_sub(LATEST)..).map(was_foreseen).collect();
     let changes = column.changes.last_chunk::<LATEST>().map(|it| it.iter().sum::<usize>());
     let answers = column.pupil.as_ref().map_or(0, |pupil| pupil.answers());
     Ok(
         json!({ "sentence": sentence, "answers": answers, "foreseen": foreseen, "changes": changes, "cells": column.ready() }),
     )
-}
-
-/// The person's verdicts that no later one replaced, newest first.
-fn standing(judgments: &[Judgment]) -> impl Iterator<Item = &Judgment> {
-    let mut seen = std::collections::HashSet::new();
-    let latest = judgments
-        .iter()
-        .rev()
-        .filter(move |it| it.model.is_none() && seen.insert((&it.digest, it.position)));
-    latest.filter(|judgment| judgment.verdict != Verdict::Withdrawn)
 }
 
 fn was_foreseen(judgment: &Judgment) -> bool {

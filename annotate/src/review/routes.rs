@@ -44,6 +44,7 @@ pub(super) fn all(app: Arc<App>) -> Router {
     };
     let save = |app: &App, board: &mut Board, _: Value| {
         check_ready(board)?;
+        app.has_work.notify_one();
         (app.save)(&board.model()?).map(Value::from).map_err(Error::Answer)
     };
     Router::new()

@@ -1,7 +1,7 @@
 // The grid: a row for each document, and a column for each question.
 
 /**
- * @typedef {{question: string, ready: number, answered: number, confirmed: number}} Column
+ * @typedef {{question: string, ready: number, outdated: number, answered: number, confirmed: number}} Column
  * @typedef {{document: number, name: string, digest: string, cells: (Cell | null)[]}} Row
  * @typedef {object} Grid
  * @property {string} title
@@ -104,7 +104,7 @@ function table({ columns, rows }) {
  * @param {number} at
  * @returns {HTMLElement}
  */
-function columnHead({ question, answered, confirmed }, at) {
+function columnHead({ question, answered, confirmed, outdated }, at) {
   const order = view.question === question ? (view.is_rising ? 'ascending' : 'descending') : 'none';
   const next = { none: { question, is_rising: false }, descending: { is_rising: true }, ascending: { question: null } };
   const label = { none: 'Sort', descending: 'Surest first', ascending: 'Least sure first' }[order];
@@ -115,8 +115,9 @@ function columnHead({ question, answered, confirmed }, at) {
   ];
   buttons.forEach((each, number) => (each.id = `head-${at}-${number}`));
   const counts = `${answered} answered` + (confirmed ? ` · ${confirmed} ✓` : '');
+  const warning = outdated > 0 && el('small', { class: 'missed' }, `Changed documents lost ${counted(outdated, 'decision')}`);
   const tools = el('div', { class: 'column-tools' }, el('small', {}, counts), ...buttons);
-  return el('th', { scope: 'col', 'aria-sort': order }, el('p', { dir: 'auto' }, question), tools);
+  return el('th', { scope: 'col', 'aria-sort': order }, el('p', { dir: 'auto' }, question), warning, tools);
 }
 
 /**

@@ -34,7 +34,7 @@ async function openLesson(question) {
     if (redrawDialog !== draw) return;
     asked = lesson.sentence;
     const nothing = el('p', { class: 'note' }, lesson.cells ? 'Every sentence has been judged or skipped.' : 'The documents are still being read.');
-    const undo = keyed('Undo', 'U', () => change({ action: 'undo' }), 'quiet');
+    const undo = keyed('Undo', 'U', () => change({ action: 'undo', question }), 'quiet');
     const actions = el('div', { class: 'actions' }, ...(asked ? replies(question, asked) : []), undo);
     const header = dialogHeader(frame, el('small', {}, 'Does the marked sentence answer this?'), el('h2', { dir: 'auto' }, question));
     const text = asked ? inContext(asked) : nothing;

@@ -76,7 +76,7 @@ async function openPassage(rowNumber, column, rows = grid?.rows || []) {
     /** @type {(label: string, key: string, step: number) => Child} */
     const move = (label, key, step) => rows[rowNumber + step] && keyed(label, key, () => openPassage(rowNumber + step, column, rows), 'quiet');
     const hint = el('small', { class: 'heading' }, 'Point at another sentence with a click, or ↑ and ↓');
-    const moves = [hint, keyed('Undo', 'U', () => change({ action: 'undo' }), 'quiet'), move('Previous', 'K', -1), move('Next', 'J', 1)];
+    const moves = [hint, keyed('Undo', 'U', () => change({ action: 'undo', question }), 'quiet'), move('Previous', 'K', -1), move('Next', 'J', 1)];
     const heading = [el('h2', { dir: 'auto' }, question), el('p', { class: 'note' }, el('bdi', {}, row.name), where), standing(passage.cell)];
     const footer = el('footer', {}, el('p', { class: 'notice', role: 'alert' }), el('div', { class: 'actions' }, ...decisions), el('div', { class: 'bar' }, ...moves));
     const scrolled = frame.dataset.cell === JSON.stringify(cell) && frame.querySelector('.document')?.scrollTop;

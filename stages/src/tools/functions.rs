@@ -20,7 +20,7 @@ use aspectnews_text::rouge;
 use datafusion::error::DataFusionError;
 use datafusion::logical_expr::{ColumnarValue, ScalarUDF, Volatility, create_udf};
 
-pub use files::{destination, sources};
+pub use files::{destination, file, sources};
 
 /// BERTScore's model and layer: those of the paper's oracle.
 const BERTSCORE: (&str, usize) = ("albert/albert-base-v2", 9);

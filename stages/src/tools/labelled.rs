@@ -133,12 +133,19 @@ fn rated_set(file: &str, labels: &Labels, profile: &Profile) -> Result<LabelledS
 pub struct Outside {
     file: String,
     /// By the document's id and the question's key.
-    outcomes: HashMap<(String, String), Outcome>,
+    outcomes: HashMap<(String, String), Line>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Line {
+    outcome: Outcome,
+    /// How many sentences it scores, unless it only selects some.
+    scored: Option<usize>,
 }
 
 impl Outside {
     pub fn read(file: &str, asking: Asking, options: &StoreOptions) -> Result<Self> {
-        let bytes = sources(file, options).remove(0).read()?;
+        let bytes = super::functions::file(file, options)?;
         let optional = ["aspect", "query", "scores", "sentences", "selected", "confidence"];
         let mut outcomes = HashMap::new();
         for record in records::read(file, bytes, &["id"], &optional, None)? {
@@ -164,16 +171,25 @@ impl Outside {
 
     /// Fails unless every request of `set` is answered.
     pub fn outcomes(&self, set: &LabelledSet) -> Result<Vec<Outcome>> {
+        let mut ids = HashSet::new();
+        if let Some(repeat) = set.documents.iter().find(|it| !ids.insert(&it.document.id)) {
+            bail!(
+                "{} has the id {} twice, so {} cannot be matched with it",
+                set.name,
+                repeat.document.id,
+                self.file
+            );
+        }
         let outcome = |(document, request): (&Document, &LabelledRequest)| {
             let (file, id, question) = (&self.file, &document.id, request.aspect.question());
             let find = |name: &String| self.outcomes.get(&(id.clone(), question_key(name)));
             let outcome = find(&question).or_else(|| find(&request.aspect.name));
-            let outcome = outcome
+            let Line { outcome, scored } = outcome
                 .with_context(|| format!("{file} has no line for {id} and \"{question}\""))?;
             let count = document.sentences().len();
             ensure!(
-                outcome.ranking.iter().all(|at| *at < count),
-                "{file} ranks more than the {count} sentences of {id}"
+                outcome.ranking.iter().all(|at| *at < count) && scored.is_none_or(|it| it == count),
+                "{file} does not fit the {count} sentences of {id}"
             );
             Ok(outcome.clone())
         };
@@ -182,7 +198,7 @@ impl Outside {
 }
 
 /// From the cells `scores`, `sentences`, `selected` and `confidence`.
-fn outcome(cells: &[Option<String>], asking: Asking) -> Result<Outcome> {
+fn outcome(cells: &[Option<String>], asking: Asking) -> Result<Line> {
     #[derive(Deserialize)]
     struct Scored {
         score: f64,
@@ -198,6 +214,7 @@ fn outcome(cells: &[Option<String>], asking: Asking) -> Result<Outcome> {
     let is_blank = selected
         .as_ref()
         .map_or(confidence.is_some_and(|it| it < asking.min_confidence), Vec::is_empty);
+    let scored = scores.as_ref().map(Vec::len);
     let mut ranking = match (scores, selected) {
         (Some(scores), _) => ranking(&scores),
         (None, Some(selected)) => selected,
@@ -205,5 +222,5 @@ fn outcome(cells: &[Option<String>], asking: Asking) -> Result<Outcome> {
     };
     let mut seen = HashSet::new();
     ranking.retain(|at| seen.insert(*at));
-    Ok(Outcome { ranking, is_blank, confidence })
+    Ok(Line { outcome: Outcome { ranking, is_blank, confidence }, scored })
 }

@@ -52,6 +52,15 @@ impl AskFolder {
         Ok(Self { path, model })
     }
 
+    /// Writes what `model` knows of `questions`, and keeps what the folder knows of others by now.
+    /// It returns those others.
+    pub fn update(&self, model: &AskModel, questions: &[&str]) -> Result<Vec<String>> {
+        let (mut model, held) = (model.clone(), Self::at(&self.to_string())?.model);
+        let others = held.map_or(Some(Vec::new()), |held| model.take_from(&held, questions));
+        let others = others.with_context(|| format!("{self} holds questions that were taught with other models or weights\n  name a new folder with --output"))?;
+        self.write(&model).map(|()| others)
+    }
+
     /// The file appears whole or not at all.
     pub fn write(&self, model: &AskModel) -> Result<()> {
         let write = || {

@@ -1,6 +1,7 @@
 //! A language model as the teacher, behind any server with OpenAI's chat completions.
 
 use std::io::Read;
+use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, bail};
@@ -57,8 +58,12 @@ impl Teacher {
         let base = if url.path() == "/" { "/v1" } else { base };
         url.set_path(&format!("{base}/chat/completions"));
         // A redirect would send the documents somewhere that the user did not name.
-        let client =
-            Client::builder().timeout(timeout).redirect(redirect::Policy::none()).build()?;
+        let client = Client::builder().timeout(timeout).redirect(redirect::Policy::none());
+        // Nor may a proxy carry off what was meant for this machine.
+        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        let is_local = host == "localhost"
+            || host.parse().is_ok_and(|it: IpAddr| it.is_loopback() || it.is_unspecified());
+        let client = if is_local { client.no_proxy() } else { client }.build()?;
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         Ok(Self { client, url, model: model.to_owned(), key, takes_settings: true })
     }
@@ -85,7 +90,7 @@ impl Teacher {
                     let needs_key =
                         [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN].contains(&status);
                     let advice = if needs_key {
-                        format!("set {KEY_VARIABLE}")
+                        format!("set {KEY_VARIABLE} to a key that it accepts")
                     } else {
                         "check --teacher and --teacher-model".to_owned()
                     };

@@ -33,3 +33,15 @@ pub struct Judgment {
     /// The language model that judged; `None` for a person, whose verdict outranks any model's.
     pub model: Option<String>,
 }
+
+impl Judgment {
+    /// The same for two judgments of which the later replaces the earlier.
+    pub fn subject(&self) -> (&str, &str, Option<usize>, bool) {
+        (&self.document, &self.digest, self.position, self.model.is_some())
+    }
+
+    /// Whether `id` names its document. A file's id is its path, with or without a leading `./`.
+    pub fn is_about(&self, id: &str) -> bool {
+        self.document.trim_start_matches("./") == id.trim_start_matches("./")
+    }
+}

@@ -63,7 +63,7 @@ impl Verdicts {
         summarizer: &Summarizer,
     ) -> Result<Found> {
         let documents = || corpus.documents().iter().enumerate();
-        let is_named = |it: &Studied| it.document.id == judgment.document;
+        let is_named = |it: &Studied| judgment.is_about(&it.document.id);
         let same = documents().filter(|(_, it)| it.digest == judgment.digest);
         let same = same.min_by_key(|(_, it)| !is_named(it)).map(|(at, _)| at);
         let Some(position) = judgment.position else {

@@ -28,6 +28,14 @@ pub fn sources(location: &str, options: &StoreOptions) -> Vec<Source> {
     objects(location, options).unwrap_or_else(failing)
 }
 
+/// The content of the one file or object that `location` names.
+pub fn file(location: &str, options: &StoreOptions) -> Result<bytes::Bytes> {
+    match <[_; 1]>::try_from(sources(location, options)) {
+        Ok([source]) if !Path::new(location).is_dir() => Ok(source.read()?),
+        _ => bail!(Misuse(format!("{location} is a folder; name one file"))),
+    }
+}
+
 fn objects(location: &str, options: &StoreOptions) -> Result<Vec<Source>> {
     if !location.starts_with("s3://") {
         bail!("only s3:// addresses can be read; download the file first");

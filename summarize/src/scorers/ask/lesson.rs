@@ -6,6 +6,7 @@ use std::sync::Arc;
 use aspectnews_model::dot;
 use aspectnews_text::bm25::{hash, stems};
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Untaught;
 use crate::signals::{Evidence, Signal, Weights};
@@ -13,9 +14,12 @@ use crate::signals::{Evidence, Signal, Weights};
 /// Added to a sentence's number of terms, so that two words do not weigh like a whole sentence.
 const SHORT_SENTENCE: f32 = 5.0;
 
-/// Two questions are the same if they differ only in case and spacing.
+/// Two questions are the same if they differ only in case, spacing, Unicode form and the last mark.
 pub fn question_key(question: &str) -> String {
-    Vec::from_iter(question.split_whitespace()).join(" ").to_lowercase()
+    let words = question
+        .trim_end_matches(|c: char| c.is_whitespace() || "?？.".contains(c))
+        .split_whitespace();
+    Vec::from_iter(words).join(" ").to_lowercase().nfc().collect()
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use aspectnews_model::{Backend, Document, Embedder, ModelFiles, Reranker};
 use aspectnews_text::select::ranking;
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 pub(crate) use self::compare::Compared;
 pub use self::lesson::question_key;
@@ -106,7 +107,7 @@ impl Ask {
 
 /// A list of keywords is read as one question.
 pub(crate) fn question(keywords: &[String]) -> String {
-    keywords.join(", ")
+    keywords.join(", ").nfc().collect()
 }
 
 impl Scorer for Ask {

@@ -93,6 +93,22 @@ impl AskModel {
         }
     }
 
+    /// Takes what `other` knows of every question but `own`. It returns those questions, or `None`
+    /// where there are some and they were taught with other weights or models, and so cannot be taken.
+    pub fn take_from(&mut self, other: &Self, own: &[&str]) -> Option<Vec<String>> {
+        let is_own = |lesson: &&Lesson| {
+            own.iter().any(|it| question_key(it) == question_key(&lesson.question))
+        };
+        let lessons: Vec<_> = other.lessons.iter().filter(|lesson| !is_own(lesson)).collect();
+        let digest = |model: &Self| model.encoder.as_ref().map(|it| it.digest.clone());
+        let fits = (digest(self), &self.reranker, &self.weights)
+            == (digest(other), &other.reranker, &other.weights);
+        (fits || lessons.is_empty()).then(|| {
+            lessons.iter().for_each(|lesson| self.learn((*lesson).clone()));
+            lessons.iter().map(|lesson| lesson.question.clone()).collect()
+        })
+    }
+
     /// With other weights, which what was taught would not fit.
     pub(crate) fn refitted(&self, weights: Recipes) -> Self {
         Self { weights, lessons: Vec::new(), ..self.clone() }

@@ -49,15 +49,7 @@ impl Encoders {
 
     /// With the store as a cache of sentence vectors, if one was named.
     pub fn load(&self, model: Model, settings: Settings, global: &Global) -> Result<Summarizer> {
-        let model = match model {
-            Model::Ask(ask) => {
-                let ask = self.encoder.iter().fold(*ask, |ask, name| ask.with_encoder(name));
-                let reranker =
-                    self.reranker.as_deref().map(|name| Some(name).filter(|it| *it != "none"));
-                Model::Ask(Box::new(reranker.into_iter().fold(ask, AskModel::with_reranker)))
-            }
-            other => other,
-        };
+        let model = model.with_encoders(self.encoder.as_deref(), self.reranker.as_deref());
         let summarizer = Summarizer::load(model, settings)?;
         if global.store_given() {
             keep_vectors(&summarizer, &global.store()?)?;

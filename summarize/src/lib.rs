@@ -45,6 +45,7 @@ mod structure;
 mod summarizer;
 mod system;
 pub mod teaching;
+mod trim;
 
 #[cfg(test)]
 mod tests;
@@ -68,3 +69,4 @@ pub use scorers::semantic::{Semantic, SemanticWeights};
 pub use scorers::{Model, Scorer, Scores};
 pub use summarizer::{Reading, Settings, Summarizer};
 pub use system::System;
+pub use trim::Kept;

@@ -101,6 +101,15 @@ impl Model {
         UNTRAINED.into_iter().map(|(names, _)| names[0]).collect()
     }
 
+    /// For `ask`, with another encoder or reranker where one is named; the reranker `none` is none.
+    /// Other models take their encoder from the [`Settings`].
+    pub fn with_encoders(self, encoder: Option<&str>, reranker: Option<&str>) -> Self {
+        let Self::Ask(ask) = self else { return self };
+        let ask = encoder.into_iter().fold(*ask, AskModel::with_encoder);
+        let reranker = reranker.map(|name| Some(name).filter(|it| *it != "none"));
+        Self::Ask(Box::new(reranker.into_iter().fold(ask, AskModel::with_reranker)))
+    }
+
     pub(crate) fn load(self, settings: &Settings) -> Result<Loaded> {
         let is_english = matches!(&self, Self::Trained(files) if knows_only_english(files));
         let (identity, scorer): (_, Arc<dyn Scorer>) = match self {

@@ -7,7 +7,7 @@ use aspectnews_text::bm25::hash;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::scorers::ask::{Encoded, Features, Lesson, Terms, Untaught};
+use crate::scorers::ask::{Compared, Encoded, Features, Lesson, Terms, Untaught};
 use crate::summarizer::digest;
 use crate::{Document, Result, Summarizer, structure};
 
@@ -38,11 +38,19 @@ pub struct Studied {
 
 /// What the untaught model makes of one document and one question.
 #[derive(Clone)]
-pub struct Guess(pub(super) Untaught);
+pub struct Guess {
+    pub(super) untaught: Untaught,
+    /// Of each sentence's vector with the question's.
+    pub(super) cosines: Vec<f32>,
+}
 
 impl Studied {
     /// Each sentence's log-odds, as `ask` gives them with `lesson`.
-    pub(crate) fn scores(&self, Guess(untaught): &Guess, lesson: Option<&Lesson>) -> Vec<f64> {
+    pub(crate) fn scores(
+        &self,
+        Guess { untaught, .. }: &Guess,
+        lesson: Option<&Lesson>,
+    ) -> Vec<f64> {
         let taught = lesson.map(|it| it.corrections(&self.features, untaught)).unwrap_or_default();
         let mut scores = untaught.log_odds.clone();
         scores.iter_mut().zip(&taught).for_each(|(score, by)| *score += by);
@@ -84,7 +92,10 @@ impl Summarizer {
             |it: &Arc<Studied>| Encoded { vectors: it.features.vectors.clone(), is_reused: true };
         let compared =
             ask.compare_encoded(asked.chunks(1).zip(documents.iter().map(encoded)).collect())?;
-        Ok(ask.untaught(&asked, compared)?.into_iter().map(|(_, it)| Guess(it)).collect())
+        let cosines = |it: &Compared| it.similarities.iter().map(|it| it.whole as f32).collect();
+        let cosines: Vec<_> = compared.iter().map(cosines).collect();
+        let guesses = ask.untaught(&asked, compared)?.into_iter().zip(cosines);
+        Ok(guesses.map(|((_, untaught), cosines)| Guess { untaught, cosines }).collect())
     }
 }
 

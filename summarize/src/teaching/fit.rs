@@ -68,7 +68,7 @@ impl<'a> Problem<'a> {
         let distrust = DISTRUST.map(|share| share * judged as f64 / DISTRUST_ANSWERS as f64);
         let mut terms = HashMap::default();
         let example = |case: &Case<'_>| {
-            let (features, at, Guess(untaught)) =
+            let (features, at, Guess { untaught, .. }) =
                 (&case.studied.features, case.position, case.guess);
             let (above_usual, shift) =
                 (untaught.log_odds[at] - usual.best, untaught.shift - usual.shift);

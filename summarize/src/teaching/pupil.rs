@@ -69,7 +69,7 @@ impl Pupil {
         let untaught: Vec<_> = documents.map(|(it, guess)| it.scores(guess, None)).collect();
         let usual = Usual {
             best: median(untaught.iter().map(|scores| best(scores))),
-            shift: median(guesses.iter().map(|guess| guess.0.shift)),
+            shift: median(guesses.iter().map(|guess| guess.untaught.shift)),
         };
         let mut pupil = Self {
             question: question.trim().to_owned(),
@@ -233,7 +233,7 @@ impl Pupil {
         };
         let remnants = self.verdicts.remnants.values().filter_map(|it| {
             let (studied, guess, is_yes) = (&*it.studied, &it.guess, Some(it.standing.verdict()?));
-            Some(Case { studied, guess, position: 1, untaught: guess.0.log_odds[1], is_yes })
+            Some(Case { studied, guess, position: 1, untaught: guess.untaught.log_odds[1], is_yes })
         });
         Problem::new(
             &self.corpus,

@@ -73,7 +73,7 @@ impl Terms {
     }
 
     /// Odd for a pair, and even for a single stem.
-    fn hash(term: &str) -> u32 {
+    pub fn hash(term: &str) -> u32 {
         hash(term.chars()) & !1 | u32::from(term.contains(' '))
     }
 

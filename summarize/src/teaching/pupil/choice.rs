@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use aspectnews_model::dot;
 
 use super::Pupil;
+use crate::encoder::direction;
+use crate::scorers::ask::Terms;
 use crate::teaching::Spot;
 use crate::teaching::fit::BEST_BONUS;
 
@@ -17,6 +19,8 @@ const CHECK_EVERY: usize = 4;
 const SURE: f64 = 1.0;
 /// In log-odds, what it is worth that all of a sentence's words are new.
 const NOVELTY: f64 = 4.0;
+/// With this many noes to a yes, every other sentence is one in other words than the question's.
+const NOES_PER_YES: usize = 3;
 /// The costlier comparisons are made among this many of the likeliest sentences.
 const SHORTLIST: usize = 500;
 
@@ -30,7 +34,10 @@ impl Pupil {
         let is_open =
             |it: &Spot| !seen.contains(&self.text(*it)) && !self.is_called_silent(it.document);
         let open: Vec<_> = self.prose().filter(is_open).collect();
-        if !self.verdicts.all().any(|is_yes| is_yes) {
+        let yeses = self.verdicts.all().filter(|is_yes| *is_yes).count();
+        if self.answers() - yeses >= NOES_PER_YES * yeses.max(1) && self.answers() % 2 == 1 {
+            return self.in_other_words(&open, &judged);
+        } else if yeses == 0 {
             return self.likely_and_new(open, &judged);
         }
         let is_check = self.answers().is_multiple_of(CHECK_EVERY);
@@ -38,6 +45,31 @@ impl Pupil {
             .then(|| self.sure_but_unlike_any_yes(open.clone()))
             .flatten()
             .or_else(|| self.least_sure(&open, &judged))
+    }
+
+    /// While answers are mostly no, the question's rarest word misleads, and the noes push away
+    /// its whole subject. So this is the sentence without that word whose meaning is nearest to the
+    /// question and to the yeses.
+    fn in_other_words(&self, open: &[Spot], judged: &[Spot]) -> Option<Spot> {
+        let asked = Terms::of(&self.question).into_iter().map(|term| Terms::hash(&term));
+        let rarities = asked
+            .filter(|term| !Terms::is_pair(*term))
+            .filter_map(|term| Some((*self.corpus.rarities.get(&term)?, term)));
+        let rarest = rarities.max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1);
+        let of_yeses = direction(self.yes_vectors());
+        let nearness = |spot: &Spot| {
+            let features = &self.corpus.documents()[spot.document].features;
+            let has_word = rarest.is_some_and(|word| features.terms[spot.position].contains(&word));
+            let is_visited = judged.iter().any(|it| it.document == spot.document);
+            // A cosine is from -1 to 1, so these sentences come last.
+            self.guesses[spot.document].cosines[spot.position]
+                + dot(&of_yeses, &features.vectors[spot.position])
+                - 4.0 * f32::from(has_word || is_visited)
+        };
+        open.iter()
+            .map(|spot| (nearness(spot), *spot))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|it| it.1)
     }
 
     /// Until the first yes, variants of a sentence that had a no would only get more.
@@ -71,16 +103,22 @@ impl Pupil {
     }
 
     fn sure_but_unlike_any_yes(&self, mut open: Vec<Spot>) -> Option<Spot> {
-        let vector =
-            |spot: &Spot| &self.corpus.documents()[spot.document].features.vectors[spot.position];
-        let yeses = self.verdicts.sentences.iter().filter(|(_, it)| it.verdict() == Some(true));
-        let yeses: Vec<_> = yeses.map(|(spot, _)| vector(spot)).collect();
+        let yeses: Vec<_> = self.yes_vectors().collect();
         open.retain(|spot| self.score(*spot) >= SURE);
         let likeness = |spot: Spot| {
-            (yeses.iter().map(|yes| dot(yes, vector(&spot))).fold(-1.0, f32::max), spot)
+            (yeses.iter().map(|yes| dot(yes, self.vector(spot))).fold(-1.0, f32::max), spot)
         };
         let least_like =
             self.likeliest(open).into_iter().map(likeness).min_by(|a, b| a.0.total_cmp(&b.0));
         least_like.map(|(_, spot)| spot)
+    }
+
+    fn yes_vectors(&self) -> impl Iterator<Item = &[f32]> {
+        let yeses = self.verdicts.sentences.iter().filter(|(_, it)| it.verdict() == Some(true));
+        yeses.map(|(spot, _)| self.vector(*spot))
+    }
+
+    fn vector(&self, spot: Spot) -> &[f32] {
+        &self.corpus.documents()[spot.document].features.vectors[spot.position]
     }
 }

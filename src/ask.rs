@@ -6,7 +6,7 @@ use aspectnews_pipeline::say;
 use aspectnews_stages::Misuse;
 use aspectnews_summarize::{AskModel, Asking, Aspect, Length, Model, Request};
 
-use crate::options::{Encoders, Input, Output, Questions, named_model};
+use crate::options::{Encoders, Input, Output, Questions, named_model, resolved};
 use crate::{Global, cluster};
 
 const EXAMPLES: &str = "Examples:
@@ -52,10 +52,7 @@ pub struct Args {
 pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
     let (mut sources, options) = (args.input.sources("ask", global)?, args.input.read_options());
     if let Some(file) = &args.questions.questions {
-        let resolved = |name: &str| Path::new(name).canonicalize().unwrap_or_else(|_| name.into());
-        if args.output.output.as_deref().is_some_and(|output| resolved(output) == resolved(file)) {
-            bail!(Misuse(format!("{file} holds the questions; write the output elsewhere")));
-        }
+        args.output.spare([file.as_str()].into_iter(), "the questions")?;
         // It often lies in the documents' folder.
         let is_named = |name: &str| args.input.files.iter().any(|it| it == name);
         sources.retain(|it| is_named(it.name()) || resolved(it.name()) != resolved(file));

@@ -77,6 +77,8 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
     if args.focus.is_some() && args.model != "semantic" {
         bail!(Misuse("--focus is a setting of the semantic system; leave --model out".to_owned()));
     }
+    let already_read = args.input.sources_of(&args.already_read, global);
+    args.output.spare(already_read.iter().map(|it| it.name()), "what was already read")?;
     let model = named_model(&args.model, global)?;
     let blend = match &model {
         Model::Trained(files) => BlendModel::of(files)?.unwrap_or_default(),

@@ -5,10 +5,10 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from . import _native
-from ._data import Data, Row, as_json, report, values
+from ._data import Data, Row, as_json, as_keywords, report, values
 from ._progress import progress
 from ._results import Kept, Summaries, Summary
 
@@ -31,22 +31,24 @@ class Model:
         reranker: Name | None = None,
         precision: Literal["f32", "bf16"] | None = None,
     ) -> None:
-        self._choice = {
-            "model": model,
-            "encoder": encoder,
-            "reranker": reranker,
-            "precision": precision,
-        }
-        self._engine = _native.Engine(json.dumps(self._choice, default=os.fspath))
+        # A Path is a folder even if it is called as a built-in model is.
+        model = os.path.abspath(model) if isinstance(model, os.PathLike) else model
+        self.__setstate__(
+            {"model": model, "encoder": encoder, "reranker": reranker, "precision": precision}
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._choice
+
+    def __setstate__(self, choice: dict[str, Any]) -> None:
+        self._choice = choice
+        self._engine = _native.Engine(json.dumps(choice, default=os.fspath))
 
     def _taught(self, content: str) -> "Model":
-        taught = object.__new__(Model)
-        taught._choice = {
-            "model": "the taught model",
-            "taught": content,
-            "precision": self._choice["precision"],
-        }
-        taught._engine = _native.Engine(json.dumps(taught._choice))
+        taught, precision = object.__new__(Model), self._choice["precision"]
+        taught.__setstate__(
+            {"model": "the taught model", "taught": content, "precision": precision}
+        )
         return taught
 
     @property
@@ -73,7 +75,7 @@ class Model:
         if keywords is not None and query is not None:
             raise ValueError("give keywords or a query, and not both")
         given = Data(data, text_column, id_column)
-        listed = keywords if keywords is None or isinstance(keywords, str) else list(keywords)
+        listed = None if keywords is None else as_keywords(keywords)
         questions = [] if query is None else [query]
         found = self._run(given.rows, questions, sentences, keywords=listed, words=words)
         if not given.library:
@@ -99,8 +101,7 @@ class Model:
         any other input gets a dict by question.
         """
         given = Data(data, text_column, id_column)
-        has_own = any(row.query is not None for row in given.rows)
-        if questions is None and not has_own:
+        if questions is None and not given.has_queries:
             questions = self.questions
         listed = (
             [questions]
@@ -109,10 +110,12 @@ class Model:
         )
         if questions is not None and not listed and not any(row.is_path for row in given.rows):
             raise ValueError("there is no question; give questions, or a column called query")
+        if not all(isinstance(it, str) for it in listed):
+            raise TypeError("each question must be a string")
         rows = given.rows
         if questions is None:
             rows = [row if str(row.query or "").strip() else Row(row.id, None) for row in rows]
-        found = self._run(rows, listed, sentences, min_confidence=min_confidence)
+        found = self._run(rows, listed, sentences, min_confidence=float(min_confidence))
         is_one = isinstance(questions, str) or not listed
         if not given.library:
             return _shaped(
@@ -137,8 +140,15 @@ class Model:
         """
         if isinstance(passages, str):
             passages = [passages]
-        named = dict(passages if isinstance(passages, Mapping) else enumerate(values(passages)))
-        texts, sources = [text or "" for text in named.values()], list(named)
+        # A pandas series is indexed by its labels, as a dict is by its keys.
+        if hasattr(passages, "keys") and not hasattr(passages, "columns"):
+            sources, listed = list(passages.keys()), [it for _, it in cast(Any, passages).items()]
+        else:
+            listed = values(passages)
+            sources = list(range(len(listed)))
+        if len(set(sources)) < len(sources):
+            raise ValueError("two passages have the same label")
+        texts = [text or "" for text in values(listed)]
         kept = json.loads(self._engine.trim(question, texts, _count(words, "words")))
         return [Kept(**{**it, "source": sources[it["source"]]}) for it in kept]
 
@@ -152,7 +162,7 @@ class Model:
         with progress("documents") as tell:
             inputs = as_json([rows[at] for at in present])
             results = json.loads(self._engine.run(inputs, json.dumps(wanted), tell))
-        report(results["errors"], {index for index, _ in results["documents"]})
+        report(results["errors"], bool(results["documents"]))
         for warning in results["warnings"]:
             warnings.warn(warning, stacklevel=3)
         found: list[Found] = [[] for _ in rows]

@@ -58,7 +58,7 @@ class Teacher:
         with progress("documents") as tell:
             self._pupil = _native.Pupil(self._base._engine, as_json(rows), question, tell)
         documents = self._pupil.documents
-        report(self._pupil.errors, {index for index, _, _ in documents})
+        report(self._pupil.errors, bool(documents))
         self._ids = [rows[index].name(own) for index, own, _ in documents]
         self._sentences = [sentences for _, _, sentences in documents]
         self._places = {name: at for at, name in enumerate(self._ids)}
@@ -87,9 +87,12 @@ class Teacher:
         """A later answer on a sentence replaces an earlier one. If any is bad, none is learned."""
         verdicts = [(*self._spot(name, sentence), _truth(it)) for name, sentence, it in answers]
         self._pupil.learn(verdicts)
-        self.answers += [
-            (self._ids[at], self._sentences[at][position], it) for at, position, it in verdicts
-        ]
+        for document, position, is_answer in verdicts:
+            sentences = self._sentences[document]
+            # Its text finds a sentence in an edited document too, unless another has the same.
+            text = sentences[position]
+            sentence = text if sentences.count(text) == 1 else position
+            self.answers.append((self._ids[document], sentence, is_answer))
 
     def interact(self, answers: int = 20) -> None:
         """Asks you for that many answers, in a notebook or a terminal."""

@@ -33,6 +33,8 @@ pub struct Input {
     content: Content,
     query: Option<String>,
     keywords: Option<Keywords>,
+    text_column: Option<String>,
+    id_column: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -78,23 +80,26 @@ impl Keywords {
 }
 
 impl Input {
-    pub fn documents(&self) -> Result<Box<dyn Iterator<Item = Result<Document>>>> {
-        let document = match &self.content {
-            Content::Text(text) => Document::from_cell(&self.id, text),
-            Content::Sentences(sentences) => Document::from_sentences(&self.id, sentences),
+    pub fn documents(&self) -> impl Iterator<Item = Result<Document>> {
+        let one = |document| Box::new(std::iter::once(document)) as Box<dyn Iterator<Item = _>>;
+        let documents = match &self.content {
+            Content::Text(text) => one(Document::from_cell(&self.id, text)),
+            Content::Sentences(sentences) => one(Document::from_sentences(&self.id, sentences)),
             Content::Path(path) => {
-                return Ok(Box::new(Documents::new(
-                    Source::at(Path::new(path)),
-                    ReadOptions::default(),
-                )?));
+                let (text_column, id_column) = (self.text_column.clone(), self.id_column.clone());
+                let options = ReadOptions { text_column, id_column, ..ReadOptions::default() };
+                match Documents::new(Source::at(Path::new(path)), options) {
+                    Ok(documents) => Box::new(documents),
+                    Err(error) => one(Err(error)),
+                }
             }
         };
-        let asked = document.map(|mut document| {
-            document.query.clone_from(&self.query);
-            document.keywords = self.keywords.clone().map(Keywords::list).unwrap_or_default();
-            document
-        });
-        Ok(Box::new(std::iter::once(asked)))
+        documents.map(|document| {
+            let mut document = document?;
+            document.query = self.query.clone().or(document.query);
+            document.keywords = self.keywords.clone().map_or(document.keywords, Keywords::list);
+            Ok(document)
+        })
     }
 }
 
@@ -174,7 +179,7 @@ impl Engine {
     ) -> PyResult<String> {
         let summarizer = Arc::clone(&self.0);
         work::run(py, None, move |_| {
-            let passages = passages.iter().map(|text| Document::from_text("a passage", text));
+            let passages = passages.iter().map(|text| Document::from_cell("a passage", text));
             let kept = summarizer.trim(&question, &passages.collect::<Result<Vec<_>>>()?, words)?;
             serde_json::to_string(&kept).map_err(Error::other)
         })
@@ -192,8 +197,7 @@ fn summarize(
     // Summaries come in the order of their documents, so this says whose each is.
     let (origins, left) = (RefCell::new(VecDeque::new()), std::cell::Cell::new(0));
     let documents = inputs.iter().enumerate().flat_map(|(at, input)| {
-        let mut documents =
-            input.documents().unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
+        let mut documents = input.documents();
         let left = &left;
         std::iter::from_fn(move || {
             let document = documents.next()?;
@@ -203,6 +207,8 @@ fn summarize(
     });
     let documents = documents.filter_map(|(at, document)| {
         let mut results = results.borrow_mut();
+        let document =
+            document.and_then(|it| if asking.is_some() { request.askable(it) } else { Ok(it) });
         let document =
             document.inspect_err(|error| results.errors.push((at, error.to_string()))).ok()?;
         results.warnings.extend_from_slice(document.warnings());

@@ -26,6 +26,7 @@ fn parse<T: DeserializeOwned>(json: &str) -> PyResult<T> {
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    std::sync::LazyLock::force(&work::FIRST_PROCESS);
     module.add("Error", module.py().get_type::<Error>())?;
     module.add("MIN_CONFIDENCE", aspectnews_summarize::Asking::MIN_CONFIDENCE)?;
     module.add_class::<engine::Engine>()?;

@@ -60,7 +60,7 @@ impl Pupil {
             pupil.refit();
             Ok(())
         };
-        py.detach(learn).map_err(exception)
+        py.detach(|| work::with_threads(learn)).map_err(exception)
     }
 
     /// The content of the model's file.
@@ -85,7 +85,7 @@ impl Pupil {
         let (mut read, mut documents, mut errors, mut sentences) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
         for (at, input) in inputs.iter().enumerate() {
-            for document in input.documents()? {
+            for document in input.documents() {
                 let Ok(document) = document.inspect_err(|it| errors.push((at, it.to_string())))
                 else {
                     continue;

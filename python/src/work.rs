@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use aspectnews_summarize::{Error, Result};
@@ -30,6 +30,17 @@ impl Watch {
     }
 }
 
+/// The process that imported the package.
+pub static FIRST_PROCESS: LazyLock<u32> = LazyLock::new(std::process::id);
+
+/// A forked process lacks the threads of rayon's global pool, so there `work` gets a pool of its own.
+pub fn with_threads<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if std::process::id() == *FIRST_PROCESS {
+        return work();
+    }
+    rayon::ThreadPoolBuilder::new().build().map_err(Error::other)?.install(work)
+}
+
 /// Runs `work` on a thread of its own. After Ctrl-C this returns at once, and the thread ends at its
 /// next report. `progress` is called with how much is done, and of how much.
 pub fn run<T: Send + 'static>(
@@ -39,7 +50,7 @@ pub fn run<T: Send + 'static>(
 ) -> PyResult<T> {
     let (watch, (send, receive)) = (Arc::new(Watch::default()), mpsc::channel());
     let (shared, receive) = (Arc::clone(&watch), Mutex::new(receive));
-    std::thread::spawn(move || send.send(work(&shared)).ok());
+    std::thread::spawn(move || send.send(with_threads(|| work(&shared))).ok());
     loop {
         match py
             .detach(|| receive.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(TICK))

@@ -2,6 +2,7 @@
 
 import _thread
 import json
+import multiprocessing
 import os
 import pickle
 import subprocess
@@ -95,6 +96,26 @@ class Package(unittest.TestCase):
         with self.assertRaisesRegex(aspectnews.Error, "b.pdf: it is damaged"):
             aspectnews.ask(self.folder / "b.pdf", QUESTION)
 
+    def test_paths_keep_their_rows_columns_and_questions(self):
+        good, empty, table = (self.folder / name for name in ("a.txt", "b.txt", "c.csv"))
+        good.write_text(LEASE)
+        empty.write_text("")
+        table.write_text(f"k,text,story,query\nx,No.,{LEASE},{QUESTION}\ny,No.,{LEASE},\n")
+        with self.assertWarnsRegex(UserWarning, "b.txt"):
+            self.assertEqual(aspectnews.ask([good, empty], QUESTION), [REPAIRS, None])
+        with self.assertWarnsRegex(UserWarning, "y: it has no query"):
+            self.assertEqual(aspectnews.ask(table, text_column="story", id_column="k"), REPAIRS)
+        grid = aspectnews.ask(pandas.DataFrame({"text": [good], "query": [QUESTION]}))
+        self.assertEqual(list(grid["answer"]), [REPAIRS])
+
+    def test_a_forked_process_can_use_a_model(self):
+        model = aspectnews.Model(encoder=TINY, reranker="none")
+        expected = model.ask(LEASE, "Who?").confidence
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            self.assertEqual(
+                pool.apply_async(model.ask, (LEASE, "Who?")).get(60).confidence, expected
+            )
+
     def test_errors_are_exceptions_that_name_the_cause(self):
         for kind, words, call in [
             (ValueError, "no question", lambda: aspectnews.ask(LEASE)),
@@ -155,6 +176,9 @@ class Package(unittest.TestCase):
         passages = {"recipe": RECIPE, "lease": "Café notes. " + LEASE, "copy": LEASE}
         [kept] = aspectnews.trim(QUESTION, passages, words=6)
         self.assertEqual(passages[kept.source][kept.start : kept.end], REPAIRS)
+        series = pandas.Series([LEASE, RECIPE], index=[1, 0])
+        self.assertEqual(aspectnews.trim(QUESTION, series, words=6)[0].source, 1)
+        self.assertRaises(TypeError, aspectnews.trim, QUESTION, series.to_frame(), 6)
         for words in range(1, 40):
             texts = [it.text for it in aspectnews.trim(QUESTION, passages, words, model="bm25")]
             self.assertLessEqual(len(" ".join(texts).split()), words)

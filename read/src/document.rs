@@ -106,7 +106,7 @@ impl Found {
 
     /// The sentences of a paragraph that stands at `offset` in the source.
     fn in_paragraph(text: &str, offset: usize, kind: Kind) -> Vec<Self> {
-        let whole = || Vec::from_iter([0..text.len()]);
+        let whole = || Vec::from_iter(std::iter::once(0..text.len()));
         let ranges = if kind == Kind::Title { whole() } else { sentences::split(text) };
         let found = ranges.into_iter().enumerate().map(|(index, range)| {
             let mut found = Self { kind, ..Self::at(offset + range.start..offset + range.end) };

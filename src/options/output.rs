@@ -1,7 +1,8 @@
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use aspectnews_stages::{StoreCache, functions};
+use anyhow::{Result, bail};
+use aspectnews_stages::{Misuse, StoreCache, functions};
 use aspectnews_summarize::{Cache, Format, Job, ReadOptions, Request, Source, Summarizer};
 
 use crate::Global;
@@ -14,7 +15,7 @@ pub struct Output {
     format: Option<String>,
     /// Write to this file or s3:// address in place of standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Input and output")]
-    pub output: Option<String>,
+    output: Option<String>,
 }
 
 impl Output {
@@ -33,6 +34,17 @@ impl Output {
         Ok(job)
     }
 
+    /// Refuses to write over any of `inputs`, which hold `what`.
+    pub fn spare<'a>(&self, mut inputs: impl Iterator<Item = &'a str>, what: &str) -> Result<()> {
+        let output = self.output.as_deref().map(resolved);
+        match inputs.find(|input| output.as_ref() == Some(&resolved(input))) {
+            Some(input) => {
+                bail!(Misuse(format!("{input} holds {what}; write the output elsewhere")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// With the store as a cache, if one was named.
     pub fn run(job: Job, summarizer: &Summarizer, global: &Global) -> Result<ExitCode> {
         let scope = summarizer.scope(job.request());
@@ -41,4 +53,9 @@ impl Output {
         let tally = job.run(summarizer, cache.as_mut().map(|cache| cache as &mut dyn Cache))?;
         Ok(if tally.skipped > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
+}
+
+/// The same for all the names of one file.
+pub fn resolved(name: &str) -> PathBuf {
+    Path::new(name).canonicalize().unwrap_or_else(|_| name.into())
 }

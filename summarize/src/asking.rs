@@ -1,7 +1,7 @@
 //! Questions put to documents: an answer where the model is sure enough, and a blank elsewhere.
 
 use crate::scorers::ask::probability;
-use crate::{Batch, Document, Error, Event, Note, Result, Summarized, Summary, Tally};
+use crate::{Batch, Document, Error, Event, Note, Request, Result, Summarized, Summary, Tally};
 
 /// A further sentence fills no blank, and so needs this many times the least confidence.
 const FURTHER: f64 = 1.5;
@@ -52,6 +52,16 @@ pub(crate) fn has_question(document: &Document) -> bool {
     document.query.is_some() || !document.keywords.is_empty()
 }
 
+impl Request {
+    /// Fails where neither the request nor `document` has a question.
+    pub fn askable(&self, document: Document) -> Result<Document> {
+        match self.aspects.is_empty() && !has_question(&document) {
+            true => Err(Error::file(&document.id, "it has no query")),
+            false => Ok(document),
+        }
+    }
+}
+
 impl Batch<'_> {
     /// As [`Batch::run`], for the model `ask`. A summary is empty where its document is silent.
     /// With a `top`, the summaries come at the end.
@@ -62,11 +72,8 @@ impl Batch<'_> {
         mut tell: impl FnMut(Event) -> Result<()>,
     ) -> Result<Tally> {
         self.summarizer.ask()?;
-        let needs_own = self.request.aspects.is_empty();
-        let documents = documents.map(|document| match document? {
-            it if needs_own && !has_question(&it) => Err(Error::file(&it.id, "it has no query")),
-            document => Ok(document),
-        });
+        let request = self.request;
+        let documents = documents.map(|document| request.askable(document?));
         let mut surest = Vec::new();
         let mut tally = self.run(documents, |event| {
             let Event::Summarized(mut answered) = event else { return tell(event) };

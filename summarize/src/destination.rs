@@ -68,6 +68,9 @@ fn resolved(name: &str) -> PathBuf {
 fn replace(folder: &Path, path: &Path, mut content: File) -> io::Result<()> {
     // Made as any file is, where a temporary one would be private to its owner.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(replaced) = path.metadata() {
+        draft.as_file().set_permissions(replaced.permissions())?;
+    }
     io::copy(&mut content, draft.as_file_mut())?;
     draft.as_file().sync_all()?;
     draft.persist(path)?;

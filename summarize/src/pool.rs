@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use aspectnews_text::{select::ranking, words};
+use aspectnews_text::{facts::wording, select::ranking};
 
 use crate::novelty::Known;
 use crate::{Document, Length, Place, Reading, Summarized};
@@ -54,7 +54,7 @@ impl Pool {
         let mut kept = BTreeSet::new();
         for scores in self.scores() {
             let mut seen = HashSet::new();
-            let is_first = |at: &usize| seen.insert(words::fold(&self.candidates[*at].sentence));
+            let is_first = |at: &usize| seen.insert(wording(&self.candidates[*at].sentence));
             kept.extend(ranking(&scores).into_iter().filter(is_first).take(self.room));
         }
         let mut positions = 0..;

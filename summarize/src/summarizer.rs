@@ -126,7 +126,12 @@ impl Summarizer {
         let about = request.triage.as_ref().map(|triage| &triage.about);
         let system =
             (env!("CARGO_PKG_VERSION"), self.identity(), encoder, weights, format!("{backend:?}"));
-        digest(&(system, keywords, about))
+        // Beside another model, the encoder that ranks by topic is not in the identity.
+        let ranker = about.filter(|_| self.loaded.semantic.is_none());
+        match ranker.and_then(|_| ModelFiles::fetch(encoder).ok()) {
+            Some(files) => digest(&(system, keywords, about, files.digest())),
+            None => digest(&(system, keywords, about)),
+        }
     }
 
     /// Names what documents' sentence vectors depend on. `None` unless the model can answer a new

@@ -336,3 +336,28 @@ fn a_bucket_serves_as_input_output_and_cache() {
     }
     scratch.run("summarize in --output s3://absent/a.csv").fails(1, &["create the bucket"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_output_spares_what_was_already_read_and_keeps_a_files_mode() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = Scratch::new();
+    scratch.write("a.txt", TEXT);
+    scratch.write("old/b.txt", TEXT);
+    scratch.run("summarize a.txt --already-read old -o old/b.txt").fails(2, &["already read"]);
+    let path = scratch.path("old/b.txt");
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o600)).unwrap();
+    scratch.ok("summarize a.txt --model lead -n 1 -o old/b.txt");
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_cached_ranking_does_not_outlive_its_encoder() {
+    let scratch = Scratch::new();
+    scratch.write("a.txt", TEXT);
+    let line = "summarize a.txt --model lead --about fraud --encoder tiny-bert --store store";
+    scratch.ok(line);
+    assert_has(&scratch.ok(line).stderr, &["0 encoded"]);
+    scratch.write("tiny-bert/config.json", scratch.read("tiny-bert/config.json") + " ");
+    assert_has(&scratch.ok(line).stderr, &["1 encoded"]);
+}

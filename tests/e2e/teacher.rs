@@ -60,7 +60,8 @@ fn passing_failures_are_retried_and_unclear_replies_skipped() {
 
 #[test]
 fn a_lasting_failure_is_named_and_the_answers_so_far_are_kept() {
-    let failures: [(fn() -> ChatReply, &str); 5] = [
+    type Failure = fn() -> ChatReply;
+    let failures: [(Failure, &str); 5] = [
         (
             || Raw("401 Unauthorized", r#"{"error":{"message":"dummy-key-123 is wrong"}}"#),
             "set ASPECTNEWS_TEACHER_KEY",

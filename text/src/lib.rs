@@ -4,6 +4,7 @@
 //! without a seed. Positions count from 0.
 
 pub mod bm25;
+pub mod facts;
 pub mod matching;
 pub mod oracle;
 pub mod retrieval;

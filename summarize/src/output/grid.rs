@@ -27,7 +27,8 @@ pub(super) struct Cell {
 
 /// The columns before the answers. Where each row has its own question, that is one of them.
 pub(super) fn label_names(layout: &Layout) -> Vec<String> {
-    let own = layout.aspects.is_empty().then(|| if layout.is_grid { "question" } else { "aspect" });
+    let own =
+        layout.aspects.is_empty().then_some(if layout.is_grid { "question" } else { "aspect" });
     let mut ours = questions(layout);
     ours.extend(["id", "confidence"].into_iter().chain(own).map(str::to_owned));
     let kept = layout.kept.iter().map(|name| apart(name, &ours));

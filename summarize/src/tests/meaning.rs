@@ -138,3 +138,25 @@ fn an_update_keeps_a_changed_number_word_scale_day_or_verdict() {
         assert_eq!(lines(&SEMANTIC.summarize(document(new), &request).unwrap()), [new]);
     }
 }
+
+/// The pairs are model-written. The first 22 new facts are of the kinds that `Facts` knows.
+#[test]
+fn updates_keep_new_facts_and_drop_most_repeats() {
+    let is_kept = |old, new| {
+        let request = Request { already_read: vec![document(old)], ..Request::default() };
+        !lines(&SEMANTIC.summarize(document(new), &request).unwrap()).is_empty()
+    };
+    let (mut facts, mut repeats) = (Vec::new(), Vec::new());
+    for line in include_str!("updates.tsv").lines().skip(1) {
+        let [kind, old, new] = Vec::from_iter(line.split('\t')).try_into().unwrap();
+        (if kind == "new" { &mut facts } else { &mut repeats }).push((is_kept(old, new), new));
+    }
+    let lost: Vec<_> = facts.iter().filter(|it| !it.0).collect();
+    let repeated: Vec<_> = repeats.iter().filter(|it| it.0).collect();
+    println!(
+        "of {} new facts, lost: {lost:?}\nof {} repeats, kept: {repeated:?}",
+        facts.len(),
+        repeats.len()
+    );
+    assert!(facts[..22].iter().all(|it| it.0) && 4 * repeated.len() <= repeats.len());
+}

@@ -1,97 +1,126 @@
-//! Downloads from the Hugging Face hub, through its cache.
+//! Models from the Hugging Face hub, through its cache.
 
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
-use hf_hub::{HFClient, HFClientSync, HFError, HFRepositorySync, RepoTypeModel};
+use aspectnews_fetch::{self as fetch, Hub};
 use serde::de::IgnoredAny;
 
 use crate::files::{MERGES, PICKLED_WEIGHTS, WEIGHTS, read_file};
 use crate::{Error, Result};
 
-/// Whether `model` has the form `name` or `owner/name`, and so could be on the hub.
+/// Whether `model` has the form `name` or `owner/name`, with or without `@revision`, and so could
+/// be on the hub.
 pub(crate) fn is_name(model: &str) -> bool {
     let is_part = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
             && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
-    model.split('/').count() <= 2 && model.split('/').all(is_part)
+    let (name, revision) = split_revision(model);
+    name.split('/').count() <= 2
+        && name.split('/').all(is_part)
+        && revision.is_none_or(|revision| revision.split('/').all(is_part))
+}
+
+fn split_revision(model: &str) -> (&str, Option<&str>) {
+    model.split_once('@').map_or((model, None), |(name, revision)| (name, Some(revision)))
+}
+
+/// The hub's commit that the cached files of `model` come from. A folder has none.
+pub fn hub_commit(model: &str) -> Option<String> {
+    if Path::new(model).is_dir() || !is_name(model) {
+        return None;
+    }
+    Repository::open(model).ok()?.files.commit().map(str::to_owned)
 }
 
 pub(crate) struct Repository {
     model: String,
-    endpoint: String,
-    files: HFRepositorySync<RepoTypeModel>,
+    files: fetch::Repository,
+    /// Whether the weights were in the cache before this use of the model.
+    was_cached: bool,
 }
 
 impl Repository {
     pub fn open(model: &str) -> Result<Self> {
-        let failed =
-            |error: HFError| Error::Download { url: model.to_owned(), reason: error.to_string() };
-        let client = HFClient::builder()
-            .retry_max_attempts(3)
-            .retry_base_delay(Duration::from_millis(200))
-            .build()
-            .map_err(failed)?;
-        let endpoint = client.endpoint().to_owned();
-        let (owner, name) = hf_hub::split_id(model);
-        let files = HFClientSync::from_inner(client).map_err(failed)?.model(owner, name);
-        Ok(Self { model: model.to_owned(), endpoint, files })
+        let hub = Hub::from_env().map_err(|error| Error::Download {
+            url: model.to_owned(),
+            reason: error.to_string(),
+        })?;
+        Ok(Self::on(hub, model))
+    }
+
+    fn on(hub: Hub, model: &str) -> Self {
+        let (name, revision) = split_revision(model);
+        let files = fetch::Repository::model(hub, name, revision);
+        let was_cached = [WEIGHTS, PICKLED_WEIGHTS].iter().any(|file| files.cached(file).is_some());
+        Self { model: model.to_owned(), files, was_cached }
     }
 
     /// Where the cache holds `file`, whole or not. Touches no network.
     pub fn cached(&self, file: &str) -> Option<PathBuf> {
-        self.files.download_file().filename(file).local_files_only(true).send().ok()
+        self.files.cached(file)
     }
 
     pub fn file(&self, file: &str) -> Result<Vec<u8>> {
-        let request = || self.files.download_file().filename(file);
-        let cached = self.cached(file);
-        // hf-hub caches whatever body it is sent, an error page or half a file too.
-        if let Some(bytes) = cached
-            .clone()
-            .and_then(|path| read_file(path).ok())
-            .filter(|bytes| is_whole(file, bytes))
-        {
-            return Ok(bytes);
+        match self.cached(file).and_then(|path| read_whole(file, &path)) {
+            Some(bytes) => Ok(bytes),
+            None => read_file(self.download(file).map_err(|error| self.failed(file, error))?),
         }
-        // hf-hub does not read this variable itself.
-        let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
-        if ["1", "on", "true", "yes"].contains(&offline.as_str()) {
-            return Err(Error::Offline { model: self.model.clone() });
+    }
+
+    /// A file that not every model has. A model whose weights are cached must load with no network,
+    /// so for such a model a hub that is out of reach also gives `None`.
+    pub fn optional_file(&self, file: &str) -> Result<Option<Vec<u8>>> {
+        if self.cached(file).is_some() {
+            return self.file(file).map(Some);
         }
-        let url = format!("{}/{}/resolve/main/{file}", self.endpoint, self.model);
-        if [WEIGHTS, PICKLED_WEIGHTS].contains(&file) {
-            eprintln!("downloading {url}");
+        if self.files.is_known_absent(file) {
+            return Ok(None);
         }
-        let failed = |reason: String| Error::Download { url: url.clone(), reason };
-        let path = request()
-            .force_download(cached.is_some())
-            .send()
-            .map_err(|error| failed(innermost(&error)))?;
-        let bytes = read_file(path)?;
-        if is_whole(file, &bytes) {
-            Ok(bytes)
-        } else {
-            Err(failed("it arrived damaged".to_owned()))
+        if self.was_cached {
+            match self.files.ask_briefly(file) {
+                Ok(true) => {}
+                Ok(false) | Err(fetch::Error::Offline) => return Ok(None),
+                Err(error) => {
+                    eprintln!(
+                        "warning: loading {} without its {file}, if any: {error}",
+                        self.model
+                    );
+                    return Ok(None);
+                }
+            }
+        }
+        match self.download(file) {
+            Ok(path) => read_file(path).map(Some),
+            Err(error) if error.is_not_found() => Ok(None),
+            Err(error) => Err(self.failed(file, error)),
+        }
+    }
+
+    fn download(&self, file: &str) -> fetch::Result<PathBuf> {
+        self.files.download(file, |path| read_whole(file, path).is_some())
+    }
+
+    fn failed(&self, file: &str, error: fetch::Error) -> Error {
+        match error {
+            fetch::Error::Offline => Error::Offline { model: self.model.clone() },
+            error => Error::Download { url: self.files.url(file), reason: error.to_string() },
         }
     }
 }
 
-fn is_whole(file: &str, bytes: &[u8]) -> bool {
-    match file {
-        WEIGHTS => safetensors::SafeTensors::read_metadata(bytes).is_ok(),
+/// The content of `path`, unless it is plainly not the whole of a file named `file`.
+fn read_whole(file: &str, path: &Path) -> Option<Vec<u8>> {
+    let bytes = std::fs::read(path).ok()?;
+    let is_whole = match file.rsplit('.').next() {
+        Some("safetensors") => safetensors::SafeTensors::read_metadata(&bytes).is_ok(),
         // A zip archive ends in a 22-byte record. A bare pickle passes, to be refused with its cause.
-        PICKLED_WEIGHTS => {
+        Some("bin") => {
             bytes.last_chunk::<22>().is_some_and(|end| end.starts_with(b"PK\x05\x06"))
                 || bytes.starts_with(b"\x80\x02")
         }
-        MERGES => bytes.starts_with(b"#version"),
-        _ => serde_json::from_slice::<IgnoredAny>(bytes).is_ok(),
-    }
-}
-
-/// "Connection refused" says more than "error sending request".
-fn innermost(error: &(dyn std::error::Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), innermost)
+        Some("json") => serde_json::from_slice::<IgnoredAny>(&bytes).is_ok(),
+        _ => file != MERGES || bytes.starts_with(b"#version"),
+    };
+    is_whole.then_some(bytes)
 }

@@ -55,6 +55,7 @@ pub use error::{Error, Result};
 pub use extractor::{Document, Extractor};
 pub use files::ModelFiles;
 pub use head::HeadShape;
+pub use hub::hub_commit;
 pub use nearness::{dot, nearness};
 pub use reranker::Reranker;
 pub use speed::matmul_flops;

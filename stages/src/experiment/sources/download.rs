@@ -1,13 +1,10 @@
 //! Downloads the data sets into a cache that is laid out like a `--data` folder.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use aspectnews_pipeline::say;
-use indicatif::{ProgressBar, ProgressStyle};
+use anyhow::{Context, Result, anyhow};
+use aspectnews_fetch::{Client, Hub, discard, lock};
 
 use super::WAY_OUT;
 
@@ -31,23 +28,20 @@ pub(crate) fn fetch_all(
     let cache = &cache()?;
     let (side, target) = (cache.join("partial").join(subfolder), cache.join(subfolder));
     // A second process waits for the first, and then finds the files in place.
-    let lock = File::create(cache.join(".lock"))?;
-    lock.lock()?;
+    let _lock = lock(&cache.join(".lock"), url)?;
     if names.iter().all(|name| target.join(name).exists()) {
         return Ok(());
     }
+    let client = Client::new(Hub::from_env()?)?;
     for name in names.iter().filter(|name| !side.join(name).exists()) {
         let url = format!("{}/{name}", url.trim_end_matches('/'));
+        let partial = side.join(format!("{name}.incomplete"));
         let fetch_one = || {
-            std::fs::create_dir_all(side.join(name).parent().unwrap_or(&side))?;
-            let mut file = tempfile::NamedTempFile::new_in(cache.join("partial"))?;
-            fetch(&url, &mut file)?;
-            check(name, file.reopen()?)?;
-            file.as_file().sync_all()?;
-            anyhow::Ok(file.persist(side.join(name))?)
+            client.download(&url, &partial)?;
+            check(name, File::open(&partial)?).inspect_err(|_| discard(&partial))?;
+            anyhow::Ok(std::fs::rename(&partial, side.join(name))?)
         };
-        fetch_one()
-            .map_err(|error| anyhow!("cannot download {url}: {}\n  {WAY_OUT}", describe(&error)))?;
+        fetch_one().map_err(|error| anyhow!("cannot download {url}: {error:#}\n  {WAY_OUT}"))?;
     }
     std::fs::create_dir_all(target.parent().unwrap_or(cache))?;
     std::fs::rename(&side, &target).with_context(|| {
@@ -56,27 +50,4 @@ pub(crate) fn fetch_all(
             target.display()
         )
     })
-}
-
-fn describe(error: &anyhow::Error) -> String {
-    // "Connection refused" says more than "error sending request".
-    if error.is::<reqwest::Error>() { error.root_cause().to_string() } else { format!("{error:#}") }
-}
-
-fn fetch(url: &str, out: &mut impl Write) -> Result<()> {
-    // A blocking client's timeout is for each read, not for the whole body.
-    let client = reqwest::blocking::Client::builder()
-        .connect_timeout(Duration::from_secs(10))
-        .timeout(Duration::from_secs(30))
-        .build()?;
-    let response = client.get(url).send()?;
-    ensure!(response.status().is_success(), "the server answered {}", response.status());
-    say(&format!("downloading {url}"));
-    let style = ProgressStyle::with_template(
-        "{wide_bar} {bytes}/{total_bytes} {bytes_per_sec} {eta} left",
-    )?;
-    let bar = ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style);
-    std::io::copy(&mut bar.wrap_read(response), out)?;
-    bar.finish_and_clear();
-    Ok(())
 }

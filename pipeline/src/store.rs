@@ -58,7 +58,7 @@ impl Store {
     }
 
     /// Where it is, for a process with another working folder.
-    pub(crate) fn address(&self) -> String {
+    pub fn address(&self) -> String {
         self.backend().locate("")
     }
 

@@ -56,7 +56,7 @@ impl Source {
     }
 
     /// A file, or the files at any depth in a folder, in order of name. Of a folder's files, those
-    /// that fail [`Source::is_document`] are passed over.
+    /// that fail [`Source::is_document`] are passed over, and so is a store within it.
     ///
     /// A path that does not exist gives a source that fails when read, so the others go on.
     pub fn at(path: &Path) -> Vec<Self> {
@@ -65,9 +65,12 @@ impl Source {
         }
         let hidden =
             |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_store = |entry: &walkdir::DirEntry| {
+            entry.file_type().is_dir() && entry.path().join("aspectnews-store.json").is_file()
+        };
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
         let mut sources = Vec::new();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !hidden(entry)) {
+        for entry in walk.filter_entry(|it| it.depth() == 0 || !(hidden(it) || is_store(it))) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
                     if Self::is_document(&entry.file_name().to_string_lossy()) {

@@ -9,7 +9,7 @@ use chrono::SecondsFormat;
 use crate::Result;
 use crate::log::{Log, folder_name};
 
-const ANSWERS: &str = "answers";
+pub(crate) const ANSWERS: &str = "answers";
 
 /// The answers to one question.
 pub struct Answers {

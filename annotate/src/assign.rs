@@ -3,13 +3,15 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::Result;
 use crate::answer::{Answer, Submission};
+use crate::crowd::Standing;
 use crate::document::Document;
 use crate::journal::Draft;
 use crate::settings::{Person, is_same_name};
 use crate::state::{Event, Given, Item, Slot, State, Status};
 use crate::task::Task;
+use crate::view::View;
+use crate::{Error, Result, crowd};
 
 /// Each person meets the documents of a block in an order of their own, so that the first items,
 /// whose times are left out, are not all one document. Blocks go in order, so documents get finished.
@@ -77,22 +79,41 @@ impl State {
         !self.offers(slot)
             || match slot.task {
                 Task::Pin | Task::Judge | Task::Settle => self.lack(slot) == 0,
-                Task::Refine => self.kept_spans(self.document(&slot.document)) != answer.spans,
+                Task::Refine => {
+                    // By words, since a stored span may lack the sign that is now part of its number.
+                    let document = self.document(&slot.document);
+                    let layout = document.layout();
+                    self.kept_spans(document) != Some(layout.runs(&layout.covered(answer.spans())))
+                }
                 _ => false,
             }
     }
 
+    /// Whether someone who was last seen at that time may have left for good.
+    pub fn is_long_ago(&self, at: DateTime<Utc>, now: DateTime<Utc>) -> bool {
+        (now - at).as_seconds_f64() >= 60.0 * self.settings.reclaim_minutes
+    }
+
     pub fn is_abandoned(&self, item: &Item, now: DateTime<Utc>) -> bool {
-        (now - item.at).as_seconds_f64() >= 60.0 * self.settings.reclaim_minutes
+        self.is_long_ago(item.at, now)
+    }
+
+    /// A participant's tasks may include one that the study has dropped since they joined.
+    fn may_take(&self, person: &Person, task: Task) -> bool {
+        person.tasks.contains(&task)
+            && self.settings.workflows.contains(&task.workflow())
+            && !self.is_excluded(&person.name)
     }
 
     fn is_eligible(&self, person: &Person, slot: &Slot) -> bool {
-        person.tasks.contains(&slot.task) && self.reading(&person.name, slot).is_none()
+        self.may_take(person, slot.task) && self.reading(&person.name, slot).is_none()
     }
 
     /// The slots of a document that compete for people, since a person fills only one of them.
+    /// The crowd's tasks are not among them: more people can always be recruited for those.
     pub fn annotating_slots(&self, document: &str) -> Vec<Slot> {
         let tasks = self.settings.tasks().filter(|task| !task.judges());
+        let tasks = tasks.filter(|task| !self.settings.is_for_crowd(*task));
         tasks.map(|task| Slot { task, document: document.to_owned(), summary: None }).collect()
     }
 
@@ -136,15 +157,50 @@ impl State {
     }
 
     pub fn open_item(&self, person: &str) -> Option<&Item> {
-        self.items_by(person).next_back().filter(|item| item.status == Status::Open)
+        self.items_by(person).rfind(|item| item.status == Status::Open)
+    }
+
+    /// The last item that the person left, by answering it or otherwise.
+    pub fn previous_item(&self, person: &str) -> Option<&Item> {
+        self.items_by(person).rfind(|it| !matches!(it.status, Status::Open | Status::Withdrawn))
+    }
+
+    /// The item that the person has just skipped, while nobody else has taken it.
+    pub fn resumable(&self, person: &Person) -> Option<&Item> {
+        self.previous_item(&person.name).filter(|Item { status, slot, .. }| {
+            *status == Status::Skipped
+                && self.participant(&person.name).is_none_or(|it| it.standing == Standing::Working)
+                && self.may_take(person, slot.task)
+                && self.offers(slot)
+                && self.lack(slot) > self.open_items(slot).len()
+        })
+    }
+
+    /// How many more items the person could get, beyond one that they hold, if nobody else took
+    /// them. For a judge, disputes that have not arisen yet are not counted.
+    pub fn items_ahead(&self, person: &Person) -> usize {
+        let wants = |slot: &Slot| {
+            self.lack(slot) > self.open_items(slot).len() && self.is_eligible(person, slot)
+        };
+        let of_document = |document: &Document| {
+            let slot = |task| Slot { task, document: document.id.clone(), summary: None };
+            if !self.may_take(person, Task::Judge) {
+                return usize::from(person.tasks.iter().any(|task| wants(&slot(*task))));
+            }
+            let writing = self.settings.tasks().filter(|task| task.writes());
+            let unwritten: usize = writing.map(|task| self.lack(&slot(task))).sum();
+            let slots = person.tasks.iter().flat_map(|task| self.slots(*task, document));
+            unwritten + slots.filter(wants).count()
+        };
+        self.documents.iter().map(of_document).sum()
     }
 
     /// Whether the person may still get an item, now or after others have worked.
     pub fn may_need(&self, person: &Person) -> bool {
-        let wants = |slot: &Slot| self.lack(slot) > 0 && self.reading(&person.name, slot).is_none();
+        let wants = |slot: &Slot| self.lack(slot) > 0 && self.is_eligible(person, slot);
         self.documents.iter().any(|document| {
             let slot = |task| Slot { task, document: document.id.clone(), summary: None };
-            if person.tasks.contains(&Task::Judge) {
+            if self.may_take(person, Task::Judge) {
                 self.settings.tasks().any(|task| task.writes() && self.lack(&slot(task)) > 0)
                     || self.summaries(&document.id).any(|summary| self.verdict(summary).is_none())
             } else {
@@ -160,8 +216,8 @@ impl State {
         let mut tasks = person.tasks.clone();
         if !tasks.contains(&Task::Judge) {
             tasks.sort_by_cached_key(|&task| {
-                let people = self.settings.people.iter();
-                let hands = people.filter(|other| latest(&other.name) == Some(task)).count();
+                let hands =
+                    self.link_holders().filter(|other| latest(&other.name) == Some(task)).count();
                 let staffed = 1000 * hands / self.settings.quota(task);
                 (latest(&person.name) != Some(task), staffed, task != Task::Pin)
             });
@@ -170,7 +226,7 @@ impl State {
     }
 
     /// A slot for the person, and the abandoned item that must make room.
-    fn vacancy(&self, person: &Person, now: DateTime<Utc>) -> Option<(Slot, Option<u32>)> {
+    pub fn vacancy(&self, person: &Person, now: DateTime<Utc>) -> Option<(Slot, Option<u32>)> {
         let room = |slot: Slot| {
             let (lack, open) = (self.lack(&slot), self.open_items(&slot));
             if lack == 0 || !self.is_eligible(person, &slot) {
@@ -200,9 +256,18 @@ impl State {
 /// Gives the person an item, unless they hold one or there is none for them.
 pub(crate) fn give(draft: &mut Draft, person: &Person, now: DateTime<Utc>) {
     let state = draft.state();
-    if state.open_item(&person.name).is_some() {
+    if state.open_item(&person.name).is_some() || state.is_excluded(&person.name) {
         return;
     }
+    match state.participant(&person.name).cloned() {
+        Some(participant) => crowd::proceed(draft, &participant, now),
+        None => hand_out(draft, person, now),
+    }
+}
+
+/// Gives the person the next vacant slot, if there is one.
+pub(crate) fn hand_out(draft: &mut Draft, person: &Person, now: DateTime<Utc>) {
+    let state = draft.state();
     let Some((slot, abandoned)) = state.vacancy(person, now) else { return };
     let item = state.items.len() as u32;
     if let Some(item) = abandoned {
@@ -235,13 +300,54 @@ pub(crate) fn answer(
     Ok(if draft.state().items[item as usize].counts() { Receipt::Saved } else { Receipt::Late })
 }
 
-pub(crate) fn skip(draft: &mut Draft, item: u32) {
-    let Item { slot, status, .. } = &draft.state().items[item as usize];
+pub(crate) fn skip(draft: &mut Draft, item: u32) -> Result<()> {
+    let Item { person, status, .. } = &draft.state().items[item as usize];
     if *status == Status::Open {
-        let document = slot.document.clone();
-        draft.push(Event::Closed { item, status: Status::Skipped });
-        count_late(draft, &document);
+        if !draft.state().may_skip(person) {
+            return Err(Error::Answer("You cannot skip any more items.".to_owned()));
+        }
+        close(draft, item, Status::Skipped);
     }
+    Ok(())
+}
+
+/// Undoes a skip. The item that the person got in its place is free for anyone again.
+pub(crate) fn resume(draft: &mut Draft, person: &Person, item: u32) -> Result<()> {
+    let state = draft.state();
+    let held = state.open_item(&person.name).map(|item| item.number);
+    if held == Some(item) {
+        return Ok(());
+    }
+    if state.resumable(person).is_none_or(|skipped| skipped.number != item) {
+        return Err(Error::Answer("That item is no longer free.".to_owned()));
+    }
+    draft.push(Event::Closed { item, status: Status::Open });
+    if let Some(held) = held {
+        close(draft, held, Status::Withdrawn);
+    }
+    Ok(())
+}
+
+/// Ends an item without an answer, which may make room for a late one.
+pub(crate) fn close(draft: &mut Draft, item: u32, status: Status) {
+    let document = draft.state().items[item as usize].slot.document.clone();
+    draft.push(Event::Closed { item, status });
+    count_late(draft, &document);
+}
+
+/// Does `change`, and then withdraws the unanswered items whose spans, summary or dispute it changed.
+pub(crate) fn withdrawing_changed<T>(draft: &mut Draft, change: impl FnOnce(&mut Draft) -> T) -> T {
+    let state = draft.state();
+    let pending = state.items.iter().filter(|item| item.is_pending());
+    let shown: Vec<_> = pending.map(|it| (it.number, View::of(state, &it.slot))).collect();
+    let result = change(draft);
+    for (number, view) in shown {
+        let (state, item) = (draft.state(), &draft.state().items[number as usize]);
+        if item.is_pending() && (!state.offers(&item.slot) || View::of(state, &item.slot) != view) {
+            close(draft, number, Status::Withdrawn);
+        }
+    }
+    result
 }
 
 /// Counts a document's late answers, earliest first, where their slots have room again.

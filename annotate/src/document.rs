@@ -5,6 +5,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 /// Marks that only separate words. Other signs, such as `$`, `%` and emoji, are words.
 const PUNCTUATION: &str = ".,;:!?\"'()[]{}-‐–—…“”‘’„«»¡¿。、，！？：；「」（）";
+const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
 /// Part of the stored format, as are the types of its fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,14 +62,37 @@ pub(crate) struct Layout {
 }
 
 /// Cut at Unicode's word boundaries, which never part a letter from its accent or split an emoji.
+/// A number keeps its minus sign and its leading point.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = (Span, &str)> {
-    let pieces = text.split_word_bounds().scan(0, |end, piece| {
+    let pieces = text.split_word_bound_indices().scan(0, |end, (at, piece)| {
         let start = *end;
         *end += piece.chars().count() as u32;
-        Some((Span { start, end: *end }, piece))
+        Some((Span { start, end: *end }, at, piece))
     });
-    pieces
-        .filter(|(_, piece)| piece.chars().any(|c| !c.is_whitespace() && !PUNCTUATION.contains(c)))
+    let is_word =
+        |piece: &str| piece.chars().any(|c| !c.is_whitespace() && !PUNCTUATION.contains(c));
+    pieces.filter(move |(.., piece)| is_word(piece)).map(|(span, at, piece)| {
+        let prefix = number_prefix(&text[..at], &text[at..]);
+        let start = span.start - prefix.chars().count() as u32;
+        (Span { start, ..span }, &text[at - prefix.len()..at + piece.len()])
+    })
+}
+
+/// The end of `before` that belongs to a number at the start of `rest`, as in `-25`, `.75` and
+/// `-$3`. The dash of `10-25` and the point of `Fig.3` do not.
+fn number_prefix<'a>(before: &'a str, rest: &str) -> &'a str {
+    let digits = rest.strip_prefix(CURRENCIES).map_or(rest, |it| it.trim_start_matches('.'));
+    if !digits.starts_with(char::is_numeric) {
+        return "";
+    }
+    // Chinese, Japanese and Korean, from U+2E80 on, need no space before a number.
+    let may_precede = |c: char| {
+        c.is_whitespace() || "([{=<>≈~:;,/+−±".contains(c) || CURRENCIES.contains(&c) || c >= '⺀'
+    };
+    let outside = before.strip_suffix('.').unwrap_or(before);
+    let outside = outside.strip_suffix(['-', '‐', '–']).unwrap_or(outside);
+    let last = outside.trim_end_matches(['"', '\'', '“', '‘', '„', '«']).chars().next_back();
+    if last.is_none_or(may_precede) { &before[outside.len()..] } else { "" }
 }
 
 impl Document {

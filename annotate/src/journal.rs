@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::state::{Event, State};
 use crate::{Error, Result};
 
-/// The version of the files that this build reads and writes.
-const FORMAT: u32 = 1;
-const STUDIES: &str = "studies";
+/// The newest version of the files that this build reads. Each is written in the oldest that holds it.
+const FORMAT: u32 = 2;
+pub(crate) const STUDIES: &str = "studies";
 
 #[derive(Serialize, Deserialize)]
 struct Entry<Events> {
@@ -104,7 +104,8 @@ impl Journal {
             if self.unsaved.is_empty() {
                 return Ok(result);
             }
-            let entry = Entry { format: FORMAT, events: &self.unsaved };
+            let format = self.unsaved.iter().map(Event::format).fold(1, u32::max);
+            let entry = Entry { format, events: &self.unsaved };
             match self.people.add_document(&self.path(self.length), &entry) {
                 Err(aspectnews_pipeline::Error::AlreadyExists { .. }) => continue,
                 written => written?,

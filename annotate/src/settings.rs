@@ -21,6 +21,26 @@ pub(crate) struct Settings {
     pub judges: usize,
     pub reclaim_minutes: f64,
     pub people: Vec<Person>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crowd: Option<Crowd>,
+}
+
+/// The terms of a study's public link.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Crowd {
+    /// How many participants may be working or have finished.
+    pub places: usize,
+    /// How many items each participant answers.
+    pub items: usize,
+    pub tasks: Vec<Task>,
+    pub consent: String,
+    /// The completion code.
+    pub code: Option<String>,
+    /// Where a participant goes at the end, with `{id}` for their id.
+    pub redirect: Option<String>,
+    /// The parameter of the address that holds a participant's id.
+    pub id_parameter: String,
+    pub arrivals_per_minute: usize,
 }
 
 /// Someone with a link.
@@ -48,6 +68,10 @@ impl Settings {
             Task::Settle => 1,
             _ => self.annotators,
         }
+    }
+
+    pub fn is_for_crowd(&self, task: Task) -> bool {
+        self.crowd.as_ref().is_some_and(|crowd| crowd.tasks.contains(&task))
     }
 
     pub fn may_do(&self, name: &str, task: Task) -> bool {

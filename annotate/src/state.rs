@@ -1,13 +1,14 @@
 //! A study as its events leave it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::answer::{Answer, Marks, Submission};
+use crate::crowd::{Participant, Standing};
 use crate::document::{Document, Span};
-use crate::settings::Settings;
+use crate::settings::{Person, Settings};
 use crate::task::Task;
 
 /// Part of the stored format. Events hold decisions as they were made, so a later version with
@@ -18,8 +19,47 @@ pub(crate) enum Event {
     Settings(Settings),
     Documents(Vec<Document>),
     Given(Given),
-    Answered { item: u32, status: Status, seconds: Option<f64>, submission: Submission },
-    Closed { item: u32, status: Status },
+    Answered {
+        item: u32,
+        status: Status,
+        seconds: Option<f64>,
+        submission: Submission,
+    },
+    /// Sets an item's status, which may also count a late answer or open a skipped item again.
+    Closed {
+        item: u32,
+        status: Status,
+    },
+    /// Someone from the crowd agreed to the consent text of the latest settings.
+    Joined {
+        person: Person,
+        at: DateTime<Utc>,
+    },
+    Standing {
+        person: String,
+        standing: Standing,
+        at: DateTime<Utc>,
+    },
+    Exclusion {
+        person: String,
+        is_excluded: bool,
+    },
+}
+
+impl Event {
+    /// The oldest format that can hold it. Only a crowd or an exclusion needs format 2, so any
+    /// other study still opens in a release that reads format 1.
+    pub fn format(&self) -> u32 {
+        match self {
+            Self::Settings(Settings { crowd: Some(_), .. })
+            | Self::Joined { .. }
+            | Self::Standing { .. }
+            | Self::Exclusion { .. }
+            | Self::Answered { status: Status::Excluded, .. }
+            | Self::Closed { status: Status::Excluded, .. } => 2,
+            _ => 1,
+        }
+    }
 }
 
 /// A piece of work that its task's quota of people must each do.
@@ -53,12 +93,14 @@ pub(crate) enum Status {
     Reclaimed,
     /// Answered after others had taken its place, or after what it showed had changed.
     Late,
-    /// The study was changed under it.
+    /// The study was changed under it, or its holder was excluded or went back to a skipped item.
     Withdrawn,
     /// By the requester, on Mechanical Turk.
     Rejected,
     /// By a worker on Mechanical Turk who had seen the document.
     Repeated,
+    /// Answered by someone whom the owner has excluded.
+    Excluded,
 }
 
 impl Status {
@@ -76,6 +118,8 @@ pub(crate) struct Item {
     pub at: DateTime<Utc>,
     pub assignment: Option<String>,
     pub status: Status,
+    /// How often it was skipped, with the skips that were undone.
+    pub skips: usize,
     pub seconds: Option<f64>,
     pub submission: Submission,
 }
@@ -89,6 +133,11 @@ impl Item {
         self.status == Status::Answered
     }
 
+    /// Whether its holder answered it, even if the answer does not count.
+    pub fn is_done(&self) -> bool {
+        matches!(self.status, Status::Answered | Status::Late | Status::Excluded)
+    }
+
     /// Whether its holder can still answer it.
     pub fn is_pending(&self) -> bool {
         matches!(self.status, Status::Open | Status::Reclaimed)
@@ -100,7 +149,11 @@ pub(crate) struct State {
     pub settings: Settings,
     pub documents: Vec<Document>,
     pub items: Vec<Item>,
+    /// In order of arrival.
+    pub participants: Vec<Participant>,
     positions: HashMap<String, usize>,
+    participant_positions: HashMap<String, usize>,
+    excluded: HashSet<String>,
     by_document: HashMap<String, Vec<usize>>,
     by_person: HashMap<String, Vec<usize>>,
 }
@@ -126,6 +179,7 @@ impl State {
                     at,
                     assignment,
                     status: Status::Open,
+                    skips: 0,
                     seconds: None,
                     submission: Submission::default(),
                 });
@@ -134,9 +188,44 @@ impl State {
                 let item = self.items.get_mut(item as usize)?;
                 (item.status, item.seconds, item.submission) = (status, seconds, submission);
             }
-            Event::Closed { item, status } => self.items.get_mut(item as usize)?.status = status,
+            Event::Closed { item, status } => {
+                let item = self.items.get_mut(item as usize)?;
+                item.status = status;
+                item.skips += usize::from(status == Status::Skipped);
+            }
+            Event::Joined { person, at } => {
+                let position = self.participants.len();
+                self.participant_positions.insert(person.name.to_lowercase(), position);
+                let standing = Standing::Working;
+                self.participants.push(Participant { person, joined_at: at, standing, since: at });
+            }
+            Event::Standing { person, standing, at } => {
+                let position = *self.participant_positions.get(&person.to_lowercase())?;
+                let participant = &mut self.participants[position];
+                (participant.standing, participant.since) = (standing, at);
+            }
+            Event::Exclusion { person, is_excluded: true } => {
+                self.excluded.insert(person.to_lowercase());
+            }
+            Event::Exclusion { person, is_excluded: false } => {
+                self.excluded.remove(&person.to_lowercase());
+            }
         }
         Some(())
+    }
+
+    pub fn participant(&self, name: &str) -> Option<&Participant> {
+        self.participant_positions.get(&name.to_lowercase()).map(|at| &self.participants[*at])
+    }
+
+    pub fn is_excluded(&self, name: &str) -> bool {
+        !self.excluded.is_empty() && self.excluded.contains(&name.to_lowercase())
+    }
+
+    /// Everyone who has a link. Participants have theirs while the study has a crowd.
+    pub fn link_holders(&self) -> impl Iterator<Item = &Person> {
+        let participants = self.participants.iter().filter(|_| self.settings.crowd.is_some());
+        self.settings.people.iter().chain(participants.map(|participant| &participant.person))
     }
 
     pub fn find(&self, id: &str) -> Option<&Document> {

@@ -5,21 +5,19 @@ use std::path::Path;
 use aspectnews_pipeline::{Bytes, Sql, Store};
 
 use crate::analysis::report;
-use crate::document::Document;
 use crate::journal::{self, Journal};
-use crate::settings::Settings;
-use crate::{Address, Error, Imported, LabelSource, Result, Server, TurkBatch};
-use crate::{labels, revision, study_file, turk};
+use crate::server::Site;
+use crate::{Address, Error, Imported, LabelSource, Plan, Result, Server, TurkBatch};
+use crate::{labels, turk};
 
 /// A study and its answers, as they were when it was opened.
-pub struct Study(Journal);
+pub struct Study(pub(crate) Journal);
 
 impl Study {
     /// One that the store holds.
     pub fn open(store: &Store, name: &str) -> Result<Study> {
-        let journal = journal::is_name(name).then(|| Journal::open(store, name)).transpose()?;
-        if let Some(journal) = journal.filter(|journal| !journal.is_empty()) {
-            return Ok(Study(journal));
+        if let Some(study) = Study::find(store, name)? {
+            return Ok(study);
         }
         let advice = match &journal::names(store)?[..] {
             [] => {
@@ -27,7 +25,14 @@ impl Study {
             }
             names => format!("its studies are: {}", names.join(", ")),
         };
+        let store = store.address();
         Err(Error::Empty(format!("there is no study named {name} in {store}\n  {advice}")))
+    }
+
+    /// As [`Study::open`], with `None` where the store has no such study.
+    pub fn find(store: &Store, name: &str) -> Result<Option<Study>> {
+        let journal = journal::is_name(name).then(|| Journal::open(store, name)).transpose()?;
+        Ok(journal.filter(|journal| !journal.is_empty()).map(Study))
     }
 
     /// Stores the study that a TOML file describes, or brings the stored one up to date with it.
@@ -37,22 +42,21 @@ impl Study {
         path: &Path,
         session: impl Fn() -> Result<Sql, String>,
     ) -> Result<Study> {
-        Study::define(store, study_file::read(path, &session)?)
+        Plan::from_file(path, session)?.apply(store)
     }
 
     /// As [`Study::from_file`], for the built-in study of model-written advising dialogues.
     pub fn example(store: &Store) -> Result<Study> {
-        Study::define(store, study_file::example()?)
-    }
-
-    fn define(store: &Store, (settings, documents): (Settings, Vec<Document>)) -> Result<Study> {
-        let mut journal = Journal::open(store, &settings.name)?;
-        journal.change(|draft| revision::revise(draft, &settings, &documents))?;
-        Ok(Study(journal))
+        Plan::example()?.apply(store)
     }
 
     pub fn name(&self) -> &str {
         &self.0.state().settings.name
+    }
+
+    /// How many answers count.
+    pub fn answer_count(&self) -> usize {
+        self.0.state().answered().count()
     }
 
     pub fn keywords(&self) -> &[String] {
@@ -91,6 +95,6 @@ impl Study {
     }
 
     pub fn listen(self, address: &Address) -> Result<Server> {
-        Server::bind(self.0, address)
+        Server::new(self.0, Site::bind(address)?)
     }
 }

@@ -1,5 +1,6 @@
 //! A study file, and the files that it names.
 
+mod crowd;
 mod documents;
 mod gold;
 mod people;
@@ -10,11 +11,10 @@ use aspectnews_pipeline::{Bytes, Sql};
 use aspectnews_read::{Error as ReadError, Source, split_keywords};
 use serde::Deserialize;
 
-use crate::document::Document;
 use crate::journal::is_name;
 use crate::settings::Settings;
 use crate::task::{Task, Workflow, choose};
-use crate::{Error, Result};
+use crate::{Error, Plan, Result};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_QUOTA: usize = 100;
@@ -42,6 +42,7 @@ struct StudyFile {
     spare_judges: Option<usize>,
     reclaim_minutes: Option<f64>,
     people: Option<people::People>,
+    crowd: Option<crowd::CrowdTable>,
     documents: Option<Texts>,
     sql: Option<String>,
     text_column: Option<String>,
@@ -108,6 +109,11 @@ impl Place<'_> {
         vec![Source::new(path, None, || Ok(Bytes::from_static(content)))]
     }
 
+    /// Whether a source is the file at `path`.
+    fn is_at(&self, source: &Source, path: &str) -> bool {
+        matches!(self, Place::Folder(folder) if folder.join(path) == Path::new(source.name()))
+    }
+
     /// An id that is made from a path must not depend on where the command is run.
     fn relative(&self, id: &str) -> String {
         let Place::Folder(folder) = self else { return id.to_owned() };
@@ -115,7 +121,7 @@ impl Place<'_> {
     }
 }
 
-pub(crate) fn read(path: &Path, session: Session) -> Result<(Settings, Vec<Document>)> {
+pub(crate) fn read(path: &Path, session: Session) -> Result<Plan> {
     let file = path.display().to_string();
     let failed = |problem| Error::file(&file, problem);
     if path.metadata().map_err(failed)?.len() > MAX_FILE_BYTES {
@@ -145,21 +151,17 @@ fn advised(file: &str, error: Error) -> Error {
     Error::file(file, format!("{error}\n  {advice}"))
 }
 
-pub(crate) fn example() -> Result<(Settings, Vec<Document>)> {
+pub(crate) fn example() -> Result<Plan> {
     let no_session = || Err("the example has no query".to_owned());
     parse("study.toml", include_str!("../example/study.toml"), &Place::Example, &no_session)
 }
 
-fn parse(
-    file: &str,
-    text: &str,
-    place: &Place,
-    session: Session,
-) -> Result<(Settings, Vec<Document>)> {
+fn parse(file: &str, text: &str, place: &Place, session: Session) -> Result<Plan> {
     let study: StudyFile =
         toml::from_str(text).map_err(|error| Error::file(file, error.to_string().trim_end()))?;
     let settings = study.settings(file).map_err(|problem| Error::file(file, problem))?;
-    let mut documents = documents::read(file, &study, &settings.domain, place, session)?;
+    let (mut documents, has_positional_ids) =
+        documents::read(file, &study, &settings.domain, place, session)?;
     if let Some(path) = &study.gold {
         for source in place.sources(path) {
             gold::attach(source, &mut documents, &study).map_err(|error| {
@@ -177,7 +179,7 @@ fn parse(
         );
         return Err(Error::file(file, problem));
     }
-    Ok((settings, documents))
+    Ok(Plan { settings, documents, has_positional_ids })
 }
 
 impl StudyFile {
@@ -214,7 +216,9 @@ impl StudyFile {
             judges: quota("judges", self.judges, 3)?,
             reclaim_minutes,
             people: Vec::new(),
+            crowd: None,
         };
+        settings.crowd = self.crowd.as_ref().map(|table| table.read(&settings)).transpose()?;
         settings.people = people::list(self.people.as_ref(), self.spare_judges, &settings)?;
         Ok(settings)
     }

@@ -13,7 +13,7 @@ use crate::analysis::{Accuracy, Firsts, agreement, thresholds, workflows};
 use crate::journal::{self, Journal};
 use crate::labels::{LabelSource, annotations};
 use crate::state::State;
-use crate::{Result, answers};
+use crate::{Result, answers, roster};
 
 type Make = Box<dyn Fn(&[Journal]) -> pipeline::Result<Rows> + Send + Sync>;
 
@@ -40,6 +40,7 @@ fn all() -> Vec<(TableInfo, Make)> {
         table(workflows::tests),
         table(agreement::statistics),
         table(thresholds::thresholds),
+        table(roster::people),
     ]
 }
 

@@ -63,6 +63,14 @@ impl View {
             judging,
         }
     }
+
+    /// Names what the item is about, so that a page can tell whose unsent work it has kept. It
+    /// stays the same when the item is given again, or the instructions are reworded.
+    pub fn subject(&self, slot: &Slot) -> String {
+        let shown =
+            serde_json::json!([self.task, slot.document, self.sentences, self.kept, self.judging]);
+        blake3::hash(shown.to_string().as_bytes()).to_hex()[..16].to_owned()
+    }
 }
 
 fn sentences(document: &Document) -> Vec<ShownSentence> {

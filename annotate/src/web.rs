@@ -4,6 +4,7 @@
 const ITEM_SCRIPT: &str = concat!(
     "'use strict';\n",
     include_str!("../web/dom.js"),
+    include_str!("../web/prompts.js"),
     include_str!("../web/text.js"),
     include_str!("../web/choices.js"),
     include_str!("../web/rate.js"),
@@ -37,7 +38,26 @@ pub(crate) fn review_script() -> String {
 }
 
 pub(crate) fn annotator_script() -> String {
-    [ITEM_SCRIPT, NET_SCRIPT, include_str!("../web/annotator.js")].concat()
+    let parts = [
+        ITEM_SCRIPT,
+        NET_SCRIPT,
+        include_str!("../web/drafts.js"),
+        include_str!("../web/pause.js"),
+        include_str!("../web/crowd.js"),
+        include_str!("../web/annotator.js"),
+    ];
+    parts.concat()
+}
+
+pub(crate) fn owner_script() -> String {
+    let parts = [
+        "'use strict';\n",
+        include_str!("../web/dom.js"),
+        include_str!("../web/prompts.js"),
+        NET_SCRIPT,
+        include_str!("../web/owner.js"),
+    ];
+    parts.concat()
 }
 
 pub(crate) fn turk_template() -> String {

@@ -49,10 +49,18 @@ function clamp(value, length) {
 /**
  * @param {KeyboardEvent} event
  * @returns {string} Its key in lower case, or nothing if it is one of the browser's own shortcuts.
+ * On a keyboard for another script, it is the Latin letter or the digit in that key's place.
  */
 function plainKey(event) {
-  return event.ctrlKey || event.metaKey || event.altKey ? '' : event.key.toLowerCase();
+  if (event.ctrlKey || event.metaKey || event.altKey) return '';
+  const latin = /[^ -~]/.test(event.key) && /^(?:Key|Digit)(.)$/.exec(event.code);
+  return (latin ? latin[1] : event.key).toLowerCase();
 }
 
 /** @type {(id: string) => HTMLElement} */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+const DOUBLE_CLICK_MS = 500;
+
+/** @type {() => boolean} Whether the style sheet has put everything in one column, as on a phone. */
+const isOneColumn = () => matchMedia('(max-width: 56rem)').matches;

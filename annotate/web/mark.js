@@ -24,6 +24,7 @@ function markPhase(view, { answer }, changed) {
   const list = el('ul', { class: 'chips', 'aria-label': 'Marked' });
   const spoken = el('p', { class: 'unseen', 'aria-live': 'polite' });
   let [anchor, cursor, isDragging] = [0, 0, false];
+  let lastClick = { word: -1, time: -Infinity };
   element.classList.add('markable');
   element.tabIndex = 0;
   element.setAttribute('role', 'application');
@@ -71,9 +72,10 @@ function markPhase(view, { answer }, changed) {
     const opening = (at) => words.findIndex((each) => each.sentence === words[Math.max(at, 0)].sentence);
     const later = words.findIndex((each) => each.sentence > word.sentence);
     const last = (later < 0 ? words.length : later) - 1;
+    const rightward = getComputedStyle(word.element).direction === 'rtl' ? -1 : 1;
     /** @type {Record<string, number>} */
     const targets = {
-      arrowright: cursor + 1, arrowleft: cursor - 1, arrowdown: last + 1, arrowup: opening(cursor - 1),
+      arrowright: cursor + rightward, arrowleft: cursor - rightward, arrowdown: last + 1, arrowup: opening(cursor - 1),
       home: opening(cursor), end: last,
     };
     if (key in targets) move(targets[key], event.shiftKey);
@@ -99,9 +101,14 @@ function markPhase(view, { answer }, changed) {
   element.addEventListener('pointermove', (event) => {
     if (isDragging && under(event) >= 0) move(under(event), true);
   });
-  element.addEventListener('pointerup', () => {
-    if (isDragging) toggle(isSelected);
+  element.addEventListener('pointerup', (event) => {
+    if (!isDragging) return;
     isDragging = false;
+    const click = { word: anchor === cursor ? cursor : -1, time: event.timeStamp };
+    // People double-click to pick a word, and the second click must not undo the first.
+    const isSecond = click.word >= 0 && click.word === lastClick.word && click.time - lastClick.time < DOUBLE_CLICK_MS;
+    lastClick = click;
+    if (!isSecond) toggle(isSelected);
   });
   element.addEventListener('pointercancel', () => (isDragging = false));
 
@@ -110,12 +117,13 @@ function markPhase(view, { answer }, changed) {
   return {
     main: element,
     guide: (view.task === 'pin' ? 'Pin' : 'Highlight') +
-      ' every detail that the summary must have, and no more. Drag over words, or use the keys.',
+      ' every detail that the summary must have, and no more. Click words, or drag over them.',
     side: [list, spoken],
     keys: [
       ['← →', 'word'], ['↑ ↓', 'sentence'], ['Shift →', 'select'], ['Space', 'mark or clear'],
       ['S', 'whole sentence'], ['Del', 'remove span'],
     ],
     focus: () => element.focus({ preventScroll: true }),
+    isEmpty: () => !marked.includes(true),
   };
 }

@@ -22,7 +22,8 @@ async function request(path, body, kind = 'json') {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const response = await fetch(location.pathname + path, { ...post, signal }).catch(unreachable);
   if (response.ok) return response[kind]().catch(unreachable);
-  // Our own refusals are plain text. Anything else is a proxy's page.
-  const isOurs = response.headers.get('X-Content-Type-Options') && response.headers.get('Content-Type')?.startsWith('text/plain');
-  throw new Error(isOurs ? await response.text() : unreachable());
+  // Our own refusals are plain text, with none of a gateway's statuses. Anything else is a proxy's.
+  const isPlain = response.headers.get('X-Content-Type-Options') && response.headers.get('Content-Type')?.startsWith('text/plain');
+  const words = isPlain && response.status <= 500 && (await response.text().catch(unreachable));
+  throw new Error(words || unreachable());
 }

@@ -14,9 +14,11 @@ function ratePhase(view, draft, changed) {
   return {
     main: list.element,
     guide: 'Rate each sentence. Those rated 1 or more make up your summary, which needs only a few.',
-    side: [el('ul', { class: 'scale' }, ...scale.map((name, at) => el('li', {}, el('kbd', {}, String(at)), name)))],
+    legend: el('ul', { class: 'scale' }, ...scale.map((name, at) => el('li', {}, el('kbd', {}, String(at)), name))),
+    side: [],
     keys: [['0–3', 'rate and move on'], ['↑ ↓', 'sentence']],
     focus: () => list.focus(),
+    isEmpty: () => ratings.every((rating) => rating === 0),
   };
 }
 

@@ -15,7 +15,8 @@ function justifyPhase(view, { answer }, changed) {
     });
     input.addEventListener('focus', () => {
       paint(words, [span], 'selected');
-      element.querySelector('.selected')?.scrollIntoView({ block: 'nearest' });
+      // In one column the document is not beside the box, and showing the span would hide the box.
+      if (!isOneColumn()) element.querySelector('.selected')?.scrollIntoView({ block: 'nearest' });
     });
     input.addEventListener('keydown', (event) => {
       if (plainKey(event) !== 'enter' || event.isComposing || at + 1 === spans.length) return;
@@ -57,12 +58,11 @@ function writePhase(view, { answer }, changed) {
   });
   return {
     main: showMarked(view.sentences, spans).element,
-    guide: (view.instructions || 'Write a summary of that in your own words.') +
-      (spans.length ? ' Include each marked detail.' : ''),
+    guide: 'Write the summary in your own words.' + (spans.length ? ' Include each marked detail.' : ''),
     side: [box, el('ul', { class: 'chips' }, ...reminders)],
     keys: [],
     onward: 'Ctrl Enter',
-    focus: () => box.focus({ preventScroll: true }),
+    focus: () => box.focus(),
     problem: () => (box.value.trim() ? undefined : 'Write the summary first.'),
   };
 }

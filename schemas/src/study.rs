@@ -69,10 +69,10 @@ table! {
         pub task: String,
         /// The document.
         pub document_id: String,
-        /// The name of the person's link, or turk: and a worker's id.
+        /// The name of the person's link, or crowd: or turk: and their id on that site.
         pub annotator: String,
-        /// open, answered, skipped, reclaimed, late, withdrawn, rejected or repeated. Only answered
-        /// items are in the other tables.
+        /// open, answered, skipped, reclaimed, late, withdrawn, rejected, repeated or excluded. Only
+        /// answered items are in the other tables.
         pub status: String,
         /// When it was given out, in UTC.
         pub assigned_at: String,
@@ -82,6 +82,32 @@ table! {
         pub is_first: bool,
         /// The answer, as JSON.
         pub answer: Option<String>,
+    }
+
+    /// Everyone who has or had a part in a study, and how they did.
+    pub struct StudyPerson in "study_people" {
+        /// The study.
+        pub study: String,
+        /// Their name in the other tables.
+        pub annotator: String,
+        /// For someone from the crowd, their id on the recruiting site.
+        pub participant_id: Option<String>,
+        /// working, finished or lapsed for the crowd; invited, removed or imported for others; or excluded.
+        pub status: String,
+        /// How many items they answered, with late and excluded ones.
+        pub answered: u32,
+        /// How many of those count.
+        pub counted: u32,
+        /// How many items they skipped.
+        pub skipped: u32,
+        /// The median time of the items that count, without their first of each task.
+        pub median_seconds: Option<f64>,
+        /// The mean F1 of their answers with other people's to the same items, 0 to 100.
+        pub agreement: Option<f64>,
+        /// When a participant consented, in UTC.
+        pub joined_at: Option<String>,
+        /// From then until they finished.
+        pub total_seconds: Option<f64>,
     }
 
     /// The time that each phase of an item was on screen.

@@ -4,10 +4,13 @@ import json
 import os
 import subprocess
 import tempfile
+import threading
 import unittest
 from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 from playwright.sync_api import Browser, Page
 
@@ -15,6 +18,7 @@ from browser import chromium
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SIZE = (1280, 800)
+ONE_EACH = "annotators = 1\npinners = 1\njudges = 1\n"
 
 
 class StudyCase(unittest.TestCase):
@@ -33,16 +37,27 @@ class StudyCase(unittest.TestCase):
         }
         self.complaints: list[str] = []
         self.addCleanup(lambda: self.assertEqual(self.complaints, []))
-        self.page = self.browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]})
-        self.addCleanup(self.page.close)
-        self.page.on("console", lambda message: self.complaints.append(message.text))
-        self.page.on("pageerror", lambda error: self.complaints.append(error.message))
+        self.context = self.browser.new_context(viewport={"width": SIZE[0], "height": SIZE[1]})
+        self.addCleanup(self.context.close)
+        self.page = self.new_tab()
 
-    def start(self, *arguments: str) -> "subprocess.Popen[str]":
+    def new_tab(self) -> Page:
+        page = self.context.new_page()
+        page.on("console", lambda message: self.complaints.append(message.text))
+        page.on("pageerror", lambda error: self.complaints.append(error.message))
+        return page
+
+    def excuse(self, words: str) -> None:
+        """Forgets the complaints that have these words, of which there must be one."""
+        others = [each for each in self.complaints if words not in each]
+        self.assertLess(len(others), len(self.complaints), words)
+        self.complaints[:] = others
+
+    def start(self, *arguments: str, **options: Any) -> "subprocess.Popen[str]":
+        """`options` are Popen's."""
         command = [os.environ["ASPECTNEWS_BINARY"], *arguments]
-        return subprocess.Popen(
-            command, cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, encoding="utf-8"
-        )
+        options = {"cwd": self.folder, "env": self.environment, **options}
+        return subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", **options)
 
     def aspectnews(self, *arguments: str) -> str:
         process = self.start(*arguments)
@@ -54,9 +69,12 @@ class StudyCase(unittest.TestCase):
         rows = json.loads(self.aspectnews("sql", query, "--format", "json"))
         return [tuple(row.values()) for row in rows]
 
-    def serve(self, study: str, people: int, port: int = 0) -> dict[str, str]:
-        """The links of the owner and of that many people, by name."""
-        self.server = self.enterContext(self.start("annotate", study, "--port", str(port)))
+    def serve(
+        self, study: str, people: int, port: int = 0, url: str | None = None, **options: Any
+    ) -> dict[str, str]:
+        """The owner's link and that many others, by name."""
+        flags = ["--port", str(port), *(["--url", url] if url else [])]
+        self.server = self.enterContext(self.start("annotate", study, *flags, **options))
         self.addCleanup(self.server.kill)
         assert self.server.stdout
         lines = [self.server.stdout.readline().rsplit(maxsplit=1) for _ in range(people + 1)]
@@ -68,6 +86,36 @@ class StudyCase(unittest.TestCase):
         (self.folder / "documents.jsonl").write_text("\n".join(rows))
         asks = 'aspect = "a"\nprompt = "<i>anything</i>"\ndocuments = "documents.jsonl"\n'
         (self.folder / "study.toml").write_text(asks + lines, encoding="utf-8")
+
+    def begin_alone(self, lines: str, *texts: str) -> str:
+        """Opens the first item of a study that has one person, and returns that person's link."""
+        self.write_study(f"people = 1\n{ONE_EACH}{lines}", *texts)
+        link = self.serve("study.toml", people=1)["annotator-1"]
+        begin(self.page, link)
+        return link
+
+    def stand_in(self, html: str, posts: list[dict[str, str]]) -> str:
+        """A loopback site that serves one page, and notes what is posted to it."""
+
+        class Site(BaseHTTPRequestHandler):
+            def do_GET(self) -> None:
+                self.send_response(200)
+                self.send_header("Content-Type", "text/html; charset=utf-8")
+                self.end_headers()
+                self.wfile.write((html if self.command == "GET" else "<p id=thanks>ok").encode())
+
+            def do_POST(self) -> None:
+                body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+                posts.append({"path": self.path, **dict(parse_qsl(body))})
+                self.do_GET()
+
+            def log_message(self, format: str, *arguments: object) -> None:
+                pass
+
+        server = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Site))
+        threading.Thread(target=server.serve_forever).start()
+        self.addCleanup(server.shutdown)
+        return f"http://127.0.0.1:{server.server_port}"
 
     def photograph(self, name: str, whole: bool = False) -> None:
         """Saves a screenshot in the folder that SCREENSHOTS names, if any, the first time."""

@@ -4,18 +4,15 @@ ASPECTNEWS_BINARY names the binary. The answers are scripted test data.
 """
 
 import csv
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect
 
-from annotating import StudyCase, begin, drag, press, submit
+from annotating import ONE_EACH, StudyCase, begin, drag, press, submit
 
 FAMILY = "\U0001f469\u200d\U0001f469\u200d\U0001f467"
 AWKWARD = f"\U0001d4b3 and {FAMILY} had cafe\u0301 crème \U0001f44d\U0001f3fd. Then שלום came."
 MARKUP = '</script><img class="injected" src="x" onerror="console.log(1)"> &amp; ${item}'
-ONE_EACH = "annotators = 1\npinners = 1\njudges = 1\n"
 
 
 class Pages(StudyCase):
@@ -108,13 +105,14 @@ class Pages(StudyCase):
         submit(page)
         self.assertEqual(self.sql("SELECT rating FROM study_ratings"), [(2,), (3,)])
 
-    def test_a_double_click_on_skip_skips_one_item(self) -> None:
+    def test_a_click_that_follows_at_once_does_not_act_on_the_next_item(self) -> None:
         self.write_study(f"workflow = 'rate'\npeople = 1\n{ONE_EACH}", *["One two."] * 3)
         page = self.page
         begin(page, self.serve("study.toml", people=1)["annotator-1"])
         # The clock stands still, so the clicks are a double click however slow the machine is.
         page.evaluate("() => { const now = performance.now(); performance.now = () => now; }")
         page.click("button.skip")
+        press(page, "y")
         page.wait_for_selector('#app[data-item="1"]')
         page.click("button.skip")
         press(page, "3", "Enter")
@@ -133,29 +131,6 @@ class Pages(StudyCase):
                 begin(self.page, links[name])
             self.photograph(f"phone-{name}", whole=True)
             self.assertEqual(self.page.evaluate("document.documentElement.scrollWidth"), 360, name)
-
-    def stand_in(self, html: str, posts: list[dict[str, str]]) -> str:
-        """A loopback site that serves one page, and notes what is posted to it."""
-
-        class Site(BaseHTTPRequestHandler):
-            def do_GET(self) -> None:
-                self.send_response(200)
-                self.send_header("Content-Type", "text/html; charset=utf-8")
-                self.end_headers()
-                self.wfile.write((html if self.command == "GET" else "<p id=thanks>ok").encode())
-
-            def do_POST(self) -> None:
-                body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-                posts.append({"path": self.path, **dict(parse_qsl(body))})
-                self.do_GET()
-
-            def log_message(self, format: str, *arguments: object) -> None:
-                pass
-
-        server = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Site))
-        threading.Thread(target=server.serve_forever).start()
-        self.addCleanup(server.shutdown)
-        return f"http://127.0.0.1:{server.server_port}"
 
     def test_a_page_of_another_origin_cannot_act_with_a_link(self) -> None:
         self.write_study(f"workflow = 'rate'\npeople = 1\n{ONE_EACH}", "One two.")

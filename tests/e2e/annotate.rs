@@ -62,10 +62,11 @@ fn the_top_of_domain_scores_is_labelled_and_feeds_evaluate_adapt_and_ingest() {
 fn a_store_with_a_study_and_no_run_has_the_study_tables() {
     let scratch = Scratch::new();
     scratch.run("tables").fails(1, &["no runs yet"]);
-    let wrote = scratch.ok("annotate --example --export turk --task pin --output batch").stdout;
-    assert_has(&wrote, &["12 items, for 3 assignments"]);
+    let wrote = scratch.ok("annotate --example --export turk --task pin --output batch");
+    assert_has(&wrote.stdout, &["12 items, for 3 assignments"]);
+    assert_has(&wrote.stderr, &["/store/: a new study"]);
     let tables = scratch.json("tables");
-    assert_eq!(tables.as_array().unwrap().len(), 14);
+    assert_eq!(tables.as_array().unwrap().len(), 15);
     for table in tables.as_array().unwrap().iter().take(4) {
         let count =
             scratch.number(&format!("SELECT count(*) FROM {}", table["name"].as_str().unwrap()));
@@ -77,6 +78,17 @@ fn a_store_with_a_study_and_no_run_has_the_study_tables() {
     );
     scratch.run("sql \"DROP TABLE study_items\"").fails(1, &["cannot change"]);
     scratch.run("sql \"SELECT * FROM metrics\"").fails(1, &["no runs yet"]);
+}
+
+#[test]
+fn verify_checks_what_people_made_and_does_not_offer_to_rebuild_it() {
+    let scratch = Scratch::new();
+    scratch.ok("annotate --example --export turk --task pin --output batch");
+    assert_has(&scratch.ok("verify").stdout, &["none damaged"]);
+    scratch.write("store/people/studies/advising/log/00000000.json", "{}");
+    let found = scratch.run("verify").fails(1, &[]).stdout;
+    assert_has(&found, &["study advising", "00000000.json", "from a copy"]);
+    assert!(!found.contains("aspectnews run"));
 }
 
 #[test]

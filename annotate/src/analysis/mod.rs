@@ -1,6 +1,7 @@
 //! The analyses of the Pin-Refine paper, for any study.
 
 pub(crate) mod agreement;
+pub(crate) mod overlap;
 pub(crate) mod report;
 pub(crate) mod stats;
 pub(crate) mod thresholds;

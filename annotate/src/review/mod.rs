@@ -20,6 +20,8 @@ use crate::log::folder_name;
 use crate::server::{Site, secret};
 use crate::{Address, Result};
 
+pub(crate) const REVIEWS: &str = "reviews";
+
 /// Writes a model, and returns what to tell the person: how to use it, or why it failed.
 type Save = Box<dyn Fn(&AskModel) -> Result<String, String> + Send + Sync>;
 
@@ -76,7 +78,7 @@ impl Review {
     }
 
     fn folder(&self) -> String {
-        format!("reviews/{}", folder_name(&self.place))
+        format!("{REVIEWS}/{}", folder_name(&self.place))
     }
 }
 

@@ -1,6 +1,7 @@
-//! The web app: a link for each person, and one for the owner.
+//! The web app: a link for each person, one for the owner, and one for a crowd.
 
 mod annotator;
+mod arrival;
 mod guard;
 mod owner;
 mod site;
@@ -15,6 +16,7 @@ use axum::routing::{get, post};
 pub use self::site::Address;
 pub(crate) use self::site::{Site, asset, secret};
 use crate::journal::Journal;
+use crate::settings::Crowd;
 use crate::{Error, Result, web};
 
 /// A study's app, with its port open.
@@ -22,11 +24,14 @@ pub struct Server {
     site: Site,
     app: Arc<App>,
     links: Vec<(String, String)>,
+    answer_count: usize,
 }
 
 struct App {
     journal: Mutex<Journal>,
     links: Links,
+    /// Where the study is stored, for its owner.
+    location: String,
 }
 
 /// A link's key is a keyed hash of its holder's name: the same after a restart, and no help in
@@ -39,6 +44,8 @@ struct Links {
 impl Links {
     /// No person may have this name.
     const OWNER: &str = "owner";
+    /// Neither a person nor a participant can have this name, since an id is never empty.
+    const CROWD: &str = crate::crowd::PREFIX;
 
     fn key(&self, name: &str) -> blake3::Hash {
         blake3::keyed_hash(&self.secret, name.as_bytes())
@@ -49,26 +56,44 @@ impl Links {
         blake3::Hash::from_hex(key).is_ok_and(|key| key == self.key(name))
     }
 
+    fn check(&self, name: &str, key: &str) -> Result<(), Refusal> {
+        self.is_of(name, key).then_some(()).ok_or_else(Refusal::unknown)
+    }
+
     fn url(&self, name: &str) -> String {
         let area = if name == Self::OWNER { "owner" } else { "a" };
         format!("{}/{area}/{}", self.base, self.key(name))
     }
+
+    /// With Prolific's placeholder for the id, where the study takes Prolific's parameter.
+    fn crowd_url(&self, crowd: &Crowd) -> String {
+        let is_prolific = crowd.id_parameter == Crowd::PROLIFIC_ID;
+        let query = if is_prolific { "?PROLIFIC_PID={{%PROLIFIC_PID%}}" } else { "" };
+        format!("{}/c/{}{query}", self.base, self.key(Self::CROWD))
+    }
 }
 
 impl Server {
-    pub(crate) fn bind(journal: Journal, wanted: &Address) -> Result<Server> {
-        let site = Site::bind(wanted)?;
+    pub(crate) fn new(journal: Journal, site: Site) -> Result<Server> {
         let keys = Links { base: site.base(), secret: journal.secret()? };
-        let people = journal.state().settings.people.iter().map(|person| person.name.as_str());
-        let names = [Links::OWNER].into_iter().chain(people);
-        let links = names.map(|name| (name.to_owned(), keys.url(name))).collect();
-        let app = Arc::new(App { journal: Mutex::new(journal), links: keys });
-        Ok(Server { site, app, links })
+        let state = journal.state();
+        let link = |name: &str| (name.to_owned(), keys.url(name));
+        let crowd = state.settings.crowd.iter().map(|it| ("crowd".to_owned(), keys.crowd_url(it)));
+        let people = state.settings.people.iter().map(|person| link(&person.name));
+        let links = [link(Links::OWNER)].into_iter().chain(crowd).chain(people).collect();
+        let (answer_count, location) = (state.answered().count(), journal.location());
+        let app = Arc::new(App { journal: Mutex::new(journal), links: keys, location });
+        Ok(Server { site, app, links, answer_count })
     }
 
-    /// Each name and its link, starting with `owner`.
+    /// Each name and its link, starting with `owner`, and then `crowd` if the study has one.
     pub fn links(&self) -> &[(String, String)] {
         &self.links
+    }
+
+    /// How many answers counted when the port was opened.
+    pub fn answer_count(&self) -> usize {
+        self.answer_count
     }
 
     /// Serves until the process ends. It may end at any moment: an answer is in the store before
@@ -80,10 +105,17 @@ impl Server {
             .route("/a/{key}/next", post(annotator::next))
             .route("/a/{key}/items/{item}/answer", post(annotator::answer))
             .route("/a/{key}/items/{item}/skip", post(annotator::skip))
+            .route("/a/{key}/items/{item}/resume", post(annotator::resume))
+            .route("/c/{key}", get(arrival::page))
+            .route("/c/{key}/door", get(arrival::door))
+            .route("/c/{key}/join", post(arrival::join))
             .route("/owner/{key}", get(owner::page))
+            .route("/owner/{key}/exclusion", post(owner::exclusion))
             .route("/owner/{key}/{file}", get(owner::download))
-            .with_state(self.app);
-        self.site.serve(routes.route("/app.js", asset("javascript", web::annotator_script())))
+            .with_state(self.app)
+            .route("/app.js", asset("javascript", web::annotator_script()))
+            .route("/owner.js", asset("javascript", web::owner_script()));
+        self.site.serve(routes)
     }
 }
 

@@ -14,13 +14,14 @@ const MAX_DOCUMENTS: usize = 10_000;
 const MAX_SENTENCES: usize = 500;
 const MAX_BYTES: usize = 100_000;
 
+/// Also says whether some id comes from a path or a position, for want of an id column.
 pub(super) fn read(
     file: &str,
     study: &StudyFile,
     domain: &str,
     place: &Place,
     session: Session,
-) -> Result<Vec<Document>> {
+) -> Result<(Vec<Document>, bool)> {
     let mut options = ReadOptions {
         text_column: study.text_column.clone(),
         id_column: study.id_column.clone(),
@@ -28,7 +29,7 @@ pub(super) fn read(
         ..ReadOptions::default()
     };
     let sources = match (&study.documents, &study.sql) {
-        (Some(paths), None) => paths.list().iter().flat_map(|path| place.sources(path)).collect(),
+        (Some(paths), None) => paths.list().iter().flat_map(|it| files(it, study, place)).collect(),
         (None, Some(query)) => {
             let rows = rows(query, session, &mut options);
             vec![rows.map_err(|problem| Error::file(file, format!("its sql: {problem}")))?]
@@ -41,9 +42,13 @@ pub(super) fn read(
         }
     };
     let (mut documents, mut ids) = (Vec::new(), HashSet::new());
+    let mut has_positional_ids = false;
     for source in sources {
+        let name = source.name().to_owned();
         for read in of_source(source, &options, domain, documents.len())? {
-            let mut document = convert(&read?, place);
+            let read = read?;
+            has_positional_ids |= read.id.starts_with(&name);
+            let mut document = convert(&read, place);
             document.sentences.truncate(Count::or(study.max_sentences, usize::MAX));
             let (id, sentences) = (&document.id, &document.sentences);
             let bytes: usize = sentences.iter().map(|sentence| sentence.text.len()).sum();
@@ -55,7 +60,10 @@ pub(super) fn read(
                      cut the documents with max_sentences"
                 )
             } else if !ids.insert(id.clone()) {
-                format!("two documents have the id {id}")
+                format!(
+                    "two documents have the id {id}; the second is in {}",
+                    place.relative(&name)
+                )
             } else {
                 documents.push(document);
                 continue;
@@ -66,7 +74,15 @@ pub(super) fn read(
     if documents.is_empty() {
         return Err(Error::file(file, "it names no document"));
     }
-    Ok(documents)
+    Ok((documents, has_positional_ids))
+}
+
+/// The files at a path. The gold file is no document for lying in a folder of them.
+fn files(path: &str, study: &StudyFile, place: &Place) -> Vec<Source> {
+    let is_gold = |source: &Source| study.gold.as_ref().is_some_and(|it| place.is_at(source, it));
+    let mut sources = place.sources(path);
+    sources.retain(|source| place.is_at(source, path) || !is_gold(source));
+    sources
 }
 
 /// A query's result as a file, so that its columns mean what a file's do.

@@ -8,7 +8,7 @@ use super::Texts;
 use crate::settings::{Person, Settings};
 use crate::task::{Task, choose};
 
-const MAX_PEOPLE: usize = 1_000;
+pub(super) const MAX_PEOPLE: usize = 1_000;
 /// Links beyond what a document needs, for whoever takes over skipped and abandoned items.
 const SPARE: usize = 2;
 
@@ -26,7 +26,10 @@ pub(super) fn list(
     settings: &Settings,
 ) -> Result<Vec<Person>, String> {
     let (judging, annotating): (Vec<_>, Vec<_>) = settings.tasks().partition(|task| task.judges());
-    let needed = annotating.iter().map(|task| settings.quota(*task)).sum::<usize>();
+    // The crowd's tasks need nobody with a link of their own, though such people may help.
+    let in_house = |task: &Task| !settings.is_for_crowd(*task);
+    let own_tasks: Vec<_> = annotating.iter().copied().filter(in_house).collect();
+    let needed = own_tasks.iter().map(|task| settings.quota(*task)).sum::<usize>();
     let person =
         |name: &str, tasks: &[Task]| Person { name: name.trim().to_owned(), tasks: tasks.to_vec() };
     let numbered = |role: &str, count: usize, tasks: &[Task]| -> Vec<_> {
@@ -34,7 +37,8 @@ pub(super) fn list(
         numbers.map(|number| person(&format!("{role}-{number}"), tasks)).collect()
     };
     let mut people = match given {
-        None => numbered("annotator", needed + SPARE, &annotating),
+        None if needed == 0 => Vec::new(),
+        None => numbered("annotator", needed + SPARE, &own_tasks),
         Some(People::Count(count)) => numbered("annotator", *count, &annotating),
         Some(People::Names(names)) => names.iter().map(|name| person(name, &annotating)).collect(),
         Some(People::Tasks(table)) => (table.iter())
@@ -50,14 +54,14 @@ pub(super) fn list(
         judges.truncate(unnamed.saturating_add(spare_judges.unwrap_or(spare)));
         people.extend(judges);
     }
-    check_names(&people)?;
+    check_names(&people, settings)?;
     if annotators < needed {
         return Err(format!(
             "each document needs {needed} different people, and there are {annotators}\n  \
              add to people, or lower annotators or pinners"
         ));
     }
-    for task in settings.tasks() {
+    for task in settings.tasks().filter(in_house) {
         let able = people.iter().filter(|person| person.tasks.contains(&task)).count();
         let (name, quota) = (task.name(), settings.quota(task));
         if able < quota {
@@ -68,7 +72,7 @@ pub(super) fn list(
     Ok(people)
 }
 
-fn tasks(name: &str, texts: &Texts, settings: &Settings) -> Result<Vec<Task>, String> {
+pub(super) fn tasks(name: &str, texts: &Texts, settings: &Settings) -> Result<Vec<Task>, String> {
     let choices: Vec<_> = settings.tasks().filter(|task| *task != Task::Settle).collect();
     let named = |text: &String| choose("task", text, &choices, Task::name);
     let named = texts.split().iter().map(named).collect::<Result<Vec<_>, _>>()?;
@@ -82,13 +86,14 @@ fn tasks(name: &str, texts: &Texts, settings: &Settings) -> Result<Vec<Task>, St
     }
 }
 
-fn check_names(people: &[Person]) -> Result<(), String> {
+fn check_names(people: &[Person], settings: &Settings) -> Result<(), String> {
     if people.len() > MAX_PEOPLE {
         return Err(format!("a study may have {MAX_PEOPLE} people"));
     }
     let mut taken = HashSet::from(["owner".to_owned()]);
+    taken.extend(settings.crowd.as_ref().map(|_| "crowd".to_owned()));
     for Person { name, .. } in people {
-        // The colon keeps these names apart from `turk:WORKER`.
+        // The colon keeps these names apart from `turk:WORKER` and `crowd:ID`.
         if !(1..=64).contains(&name.chars().count())
             || name.contains(|c: char| c == ':' || c.is_control())
         {

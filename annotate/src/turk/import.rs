@@ -9,11 +9,10 @@ use serde::Deserialize;
 
 use super::{Ticket, aspectnews};
 use crate::answer::{Answer, Submission};
-use crate::assign::count_late;
+use crate::assign::{count_late, withdrawing_changed};
 use crate::journal::{Draft, Journal};
 use crate::state::{Event, Given, Item, Slot, State, Status};
 use crate::task::Task;
-use crate::view::View;
 use crate::{Error, Result};
 
 const REQUIRED: [&str; 2] = ["AssignmentId", "WorkerId"];
@@ -57,36 +56,30 @@ pub(crate) fn import(journal: &mut Journal, file: &str, bytes: Bytes) -> Result<
                 .map(|document| (aspectnews::wording(&document.texts()), document.id.clone()))
                 .collect(),
         };
-        let pending = state.items.iter().filter(|item| item.is_pending());
-        let shown: Vec<_> = pending.map(|it| (it.number, View::of(state, &it.slot))).collect();
         let (mut imported, mut changed) = (Imported::default(), Vec::new());
         let advised = |error| Error::Read(error).if_undecodable("save it as CSV UTF-8");
         let rows = records::read(file, bytes.clone(), &REQUIRED, &OPTIONAL, None);
         let mut rows = rows.map_err(advised)?.peekable();
         rows.peek().ok_or_else(|| Error::file(file, "it has no rows"))?;
-        for row in rows {
-            let added = row.map_err(advised).and_then(|row| {
-                importer.add(draft, &row).map_err(|problem| Error::line(file, row.line, problem))
-            });
-            match added {
-                Ok(Some(item)) => {
-                    let document = draft.state().items[item as usize].slot.document.clone();
-                    count_late(draft, &document);
-                    changed.push(item as usize);
+        // Around all the rows, since a later one may restore what an earlier one took away.
+        withdrawing_changed(draft, |draft| {
+            for row in rows {
+                let added = row.map_err(advised).and_then(|row| {
+                    importer
+                        .add(draft, &row)
+                        .map_err(|problem| Error::line(file, row.line, problem))
+                });
+                match added {
+                    Ok(Some(item)) => {
+                        let document = draft.state().items[item as usize].slot.document.clone();
+                        count_late(draft, &document);
+                        changed.push(item as usize);
+                    }
+                    Ok(None) => imported.known += 1,
+                    Err(error) => imported.errors.push(error),
                 }
-                Ok(None) => imported.known += 1,
-                Err(error) => imported.errors.push(error),
             }
-        }
-        // Only now, since a later row may have restored what an earlier one took away.
-        for (item, view) in shown {
-            let (state, slot) = (draft.state(), &draft.state().items[item as usize].slot);
-            if !state.offers(slot) || View::of(state, slot) != view {
-                let document = slot.document.clone();
-                draft.push(Event::Closed { item, status: Status::Withdrawn });
-                count_late(draft, &document);
-            }
-        }
+        });
         for item in changed {
             *imported.statuses.entry(draft.state().items[item].status.name()).or_default() += 1;
         }
@@ -134,6 +127,8 @@ impl Importer {
             Status::Rejected
         } else if first_reading != known.map(|known| known.number) {
             Status::Repeated
+        } else if state.is_excluded(&person) {
+            Status::Excluded
         } else if state.is_too_late(&slot, &submission.answer) {
             Status::Late
         } else {

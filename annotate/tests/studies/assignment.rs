@@ -192,7 +192,7 @@ fn a_document_that_is_short_of_people_still_gets_what_work_it_can() {
 }
 
 #[test]
-fn the_owner_is_told_of_an_abandoned_item_that_nobody_can_be_spared_for() {
+fn the_owner_is_told_of_a_pause_that_holds_up_a_document_but_not_that_people_are_lacking() {
     let lab = Lab::new(1);
     let site = lab.serve(
         "workflow = 'pin-refine'\nannotators = 1\npinners = 1\npeople = 2\nreclaim_minutes = 0.0001",
@@ -200,7 +200,28 @@ fn the_owner_is_told_of_an_abandoned_item_that_nobody_can_be_spared_for() {
     site.annotator(1).next();
     std::thread::sleep(Duration::from_millis(10));
     assert!(site.annotator(2).next().is_null());
-    assert_has(&site.link("owner").get("").1, &["for the task <b>pin</b> in d0"]);
+    let page = site.link("owner").get("").1;
+    assert_has(&page, &["<b>pin</b> in d0 waits for someone who has paused", "paused in pin"]);
+    assert!(!page.contains("Too few people"));
+}
+
+#[test]
+fn a_skip_can_be_undone_until_someone_else_has_the_item() {
+    let lab = Lab::new(2);
+    let site = lab.serve(RATE_ONCE);
+    let (link, resume) = (site.annotator(1), "/items/0/resume");
+    let item = link.next();
+    link.skip(&item);
+    assert_eq!(link.desk()["skipped"], 0);
+    for _ in 0..2 {
+        assert_eq!(link.post(resume, &json!({}))["item"], item);
+    }
+    assert_eq!(lab.lines("status", "study_items"), ["open", "withdrawn"]);
+
+    link.skip(&item);
+    assert_eq!(site.annotator(2).next()["subject"], item["subject"]);
+    assert!(link.desk()["skipped"].is_null());
+    assert_eq!(send(link.request(resume, &json!({}))).0, 422);
 }
 
 #[test]

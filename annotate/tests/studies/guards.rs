@@ -132,5 +132,5 @@ fn the_owners_page_shows_markup_as_text_and_allows_no_inline_script() {
     );
     let page = response.text().unwrap();
     assert_has(&page, &["&lt;script&gt;t", "&lt;script&gt;n", "&lt;script&gt;p"]);
-    assert!(!page.contains("<script"));
+    assert_eq!(page.matches("<script").count(), 1, "only the page's own");
 }

@@ -155,11 +155,34 @@ impl Site {
         Link(self.0[name].clone())
     }
 
+    /// What the crowd's link tells someone with that id, who only looks.
+    pub fn look(&self, id: &str) -> Value {
+        serde_json::from_str(&self.crowd().get(&format!("/door?PROLIFIC_PID={id}")).1).unwrap()
+    }
+
+    /// The link of their own that someone gets by consenting, or why they get none.
+    pub fn join(&self, id: &str) -> Result<Link, String> {
+        let door = self.crowd().post(&format!("/join?PROLIFIC_PID={id}"), &json!({}));
+        let path = door["path"].as_str().ok_or_else(|| door["barrier"].as_str().unwrap())?;
+        Ok(Link(format!("{}{path}", self.crowd().0.split("/c/").next().unwrap())))
+    }
+
+    /// Without its query.
+    pub fn crowd(&self) -> Link {
+        Link(self.0["crowd"].split('?').next().unwrap().to_owned())
+    }
+
+    pub fn set_excluded(&self, person: &str, is_excluded: bool) {
+        let body = json!({"person": person, "is_excluded": is_excluded});
+        self.link("owner").post("/exclusion", &body);
+    }
+
     pub fn annotator(&self, number: usize) -> Link {
         self.link(&format!("annotator-{number}"))
     }
 }
 
+#[derive(Debug, PartialEq)]
 pub struct Link(pub String);
 
 pub fn send(request: RequestBuilder) -> (u16, String) {
@@ -182,6 +205,10 @@ impl Link {
         let (status, text) = send(self.request(path, body));
         assert_eq!(status, 200, "{text}");
         serde_json::from_str(&text).unwrap()
+    }
+
+    pub fn desk(&self) -> Value {
+        serde_json::from_str(&self.get("/desk").1).unwrap()
     }
 
     /// The person's item, or null.

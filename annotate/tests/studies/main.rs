@@ -1,6 +1,8 @@
 //! Studies through the public API and over HTTP. Every answer here is scripted test data.
 
 mod assignment;
+mod crowd;
+mod exclusion;
 mod guards;
 mod judging;
 mod lab;

@@ -101,3 +101,27 @@ fn a_written_summary_labels_the_sentences_that_it_draws_on() {
     let labels: Value = serde_json::from_str(&lab.study().labels(None).unwrap()).unwrap();
     assert_eq!(labels["ratings"]["remedy"], json!([[2, 0, 3]]));
 }
+
+#[test]
+fn a_number_keeps_its_sign_and_point_but_not_a_dash_that_joins_it_to_a_word() {
+    for (text, word) in [
+        ("It fell to -25 today", "-25"),
+        ("-25 it was", "-25"),
+        ("It rose .25% today", ".25"),
+        ("Its r (–.25) is low", "–.25"),
+        ("He wrote \"-25\" down", "-25"),
+        ("It costs $.25 now", ".25"),
+        ("气温-25度", "-25"),
+        ("It takes 10-25 days", "25"),
+        ("It takes 5%-25% more", "25"),
+        ("The F-25 flew", "25"),
+        ("They waited...25 days", "25"),
+        ("Some--25 of them", "25"),
+    ] {
+        let start = text[..text.find("25").unwrap()].chars().count();
+        let lab = pinned(&[text], "", &[&[(start, start + 1)]]);
+        assert_eq!(lab.lines("text", "study_spans"), [word], "{text}");
+    }
+    let lab = pinned(&["It made -$25 today"], "", &[&[(9, 11)]]);
+    assert_eq!(lab.lines("text", "study_spans"), ["-$25"]);
+}

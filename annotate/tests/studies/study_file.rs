@@ -178,3 +178,32 @@ fn the_table_of_thresholds_says_how_many_documents_have_the_quotes_that_it_needs
         assert_has(&lab.study().analysis().unwrap(), &[used, "a quote for each of its units"]);
     }
 }
+
+#[test]
+fn a_folder_of_documents_may_hold_the_store_and_the_gold_file() {
+    let lab = Lab::new(1);
+    lab.write("gold.csv", "id,unit\nd0,a refund\n");
+    for _ in 0..2 {
+        lab.read(
+            "aspect = 'a'\nprompt = 'p'\nworkflow = 'rate'\ndocuments = '.'\ngold = 'gold.csv'",
+        )
+        .unwrap();
+        assert_eq!(lab.lines("document_id", "study_documents"), ["d0"]);
+    }
+}
+
+#[test]
+fn a_refusal_says_when_ids_come_from_line_numbers() {
+    let lab = Lab::new(0);
+    let row = |text: &str| format!("{{\"text\": \"{text}\"}}\n");
+    lab.write("documents.jsonl", row(TEXT));
+    lab.serve("workflow = 'rate'").annotator(1).work(any_answer);
+    lab.write("documents.jsonl", row("A new first row.") + &row(TEXT));
+    assert_fails(
+        lab.define("workflow = 'rate'"),
+        &["documents.jsonl:1 cannot", "now under the id documents.jsonl:2", "line numbers"],
+    );
+    lab.documents(&[TEXT]);
+    let refusal = lab.define("workflow = 'rate'").err().unwrap().to_string();
+    assert!(refusal.contains("now under the id d0") && !refusal.contains("line numbers"));
+}

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
-from . import cluster, corpus, encoders, gpu, hardware, process, report, scale, words
+from . import cluster, commands, corpus, encoders, gpu, hardware, process, report, scale, sql, words
 from .bench import MODELS, SECONDS_PER_REPEAT, Bench
 
 WITH_MODEL = {
@@ -23,12 +23,25 @@ WITH_MODEL = {
 WITHOUT_MODEL = {
     "rouge": words.rouge,
     "tfidf": words.tfidf,
+    "summarize": commands.summarize,
+    "score": commands.score,
+    "adapt": commands.adapt,
+    "sql": sql.sql,
     "scale": scale.scale,
     "cluster": cluster.cluster,
 }
 # These need a cargo feature.
 ONLY_WHEN_NAMED = ("gpu", "cluster")
-PEERS = ("torch", "transformers", "bert_score", "onnxruntime", "rouge_score", "scikit-learn")
+PEERS = (
+    "torch",
+    "transformers",
+    "bert_score",
+    "onnxruntime",
+    "openvino",
+    "duckdb",
+    "rouge_score",
+    "scikit-learn",
+)
 
 
 def some_of(known: Collection[str]) -> Callable[[str], list[str]]:
@@ -59,7 +72,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("--ours", type=program, required=True, help="the built `bench` example")
-    add("--binary", type=program, help="the built `aspectnews`, for scale and cluster")
+    add("--binary", type=program, required=True, help="the built `aspectnews`")
     add("--data", type=Path, required=True, help="the folder that holds cnn_dailymail/")
     usual = [part for part in parts if part not in ONLY_WHEN_NAMED]
     add("--only", type=some_of(parts), default=usual, help=",".join(parts))
@@ -71,8 +84,6 @@ def arguments() -> argparse.Namespace:
     add("--shrink", type=positive, default=1, help="divide the workloads, to try the harness")
     add("--cache", type=Path, default=caches / "aspectnews/bench", help="for inputs and graphs")
     given = parser.parse_args()
-    if {"scale", "cluster"} & set(given.only) and given.binary is None:
-        parser.error("scale and cluster need --binary")
     if ("gpu" in given.only) != (given.device is not None):
         parser.error("--only gpu and --device go together")
     return given
@@ -106,6 +117,8 @@ def main() -> None:
     given, start = arguments(), time.monotonic()
     # Transformers would warn in every trial that the pooler goes unused.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    # OpenVINO and NNCF send no statistics of their use where this is set.
+    os.environ["CI"] = os.environ["NNCF_CI"] = "true"
     bench = Bench(
         example=given.ours,
         binary=given.binary,

@@ -41,7 +41,7 @@ MODELS = {
 @dataclass
 class Bench:
     example: Path
-    binary: Path | None
+    binary: Path
     data: Path
     cache: Path
     threads: int

@@ -22,19 +22,24 @@ def training_job(bench: Bench, model: Model, dropout: float) -> Job:
     )
 
 
+def bert_score_choices() -> dict[str, list[object]]:
+    return {
+        "precision": ["bf16 weights", "bf16 autocast"] if hardware.has_bf16() else ["f32"],
+        "batch": [16, 8, 32],
+        "tokenizer": ["fast"],
+        "mode": ["inference"],
+        "malloc": ["raised"],
+    }
+
+
 def oracle(bench: Bench, model: Model) -> None:
     work, job = f"Oracle, {model.name}", oracle_job(bench, model)
     rows = {f"ours, {name}": bench.ours(oracle_job(bench, model, name)) for name in PRECISIONS}
+    int8 = rows["ours, int8"] = bench.ours(oracle_job(bench, model, "int8"))
+    bench.targets.at_least(f"{work}, int8", BEST_PRECISION, ratio(int8, bench.ours(job)), 1.5)
     if bench.with_peers:
         default = rows["bert_score as installed"] = bench.peer("oracle", job, {})
-        choices: dict[str, list[object]] = {
-            "precision": ["bf16 weights", "bf16 autocast"] if hardware.has_bf16() else ["f32"],
-            "batch": [16, 8, 32],
-            "tokenizer": ["fast"],
-            "mode": ["inference"],
-            "malloc": ["raised"],
-        }
-        name, tuned = bench.tuned("oracle", job, choices, 2 * model.trial)
+        name, tuned = bench.tuned("oracle", job, bert_score_choices(), 2 * model.trial)
         rows[f"bert_score tuned: {name}"] = tuned
         ours, best = bench.ours(job), fastest(default, tuned)
         bench.targets.at_least(work, "bert_score as installed", ratio(ours, default), 3)
@@ -123,15 +128,17 @@ def threads(bench: Bench, model: Model) -> None:
 
 def agreement(bench: Bench, model: Model) -> None:
     job = replace(oracle_job(bench, model), work="scores", articles=bench.sized(model.agreement))
-    bf16, f32 = (
-        labels(process.run_ours(bench.example, replace(job, precision=precision)))
-        for precision in PRECISIONS
-    )
-    same = sum(a == b for a, b in zip(bf16, f32, strict=True))
-    work = f"Oracle labels in bf16, {model.name}"
-    header = ["Articles", "Labels, two a sentence", "The same in f32"]
-    report.table(work, header, [[str(job.articles), f"{len(f32):,}", f"{same:,}"]])
-    bench.targets.share(work, "f32", same / len(f32), 0.97)
+    f32 = labels(process.run_ours(bench.example, replace(job, precision="f32")))
+    rows = []
+    for precision, target in (("bf16", 0.97), ("int8", 0.95)):
+        found = labels(process.run_ours(bench.example, replace(job, precision=precision)))
+        same = sum(a == b for a, b in zip(found, f32, strict=True))
+        rows.append([precision, f"{len(f32):,}", f"{same:,}"])
+        bench.targets.share(
+            f"Oracle labels in {precision}, {model.name}", "f32", same / len(f32), target
+        )
+    header = ["Precision", "Labels, two a sentence", "The same in f32"]
+    report.table(f"Oracle labels of {job.articles} articles, {model.name}", header, rows)
 
 
 def labels(samples: list[list[float]]) -> list[bool]:

@@ -36,6 +36,10 @@ class Job:
     def torch_device(self) -> str:
         return "cuda" if self.device == "cuda" else "cpu"
 
+    def rows(self) -> list[Row]:
+        with self.input.open(encoding="utf-8") as lines:
+            return [json.loads(line) for line in islice(lines, self.articles)]
+
 
 @dataclass(frozen=True)
 class Pass:
@@ -54,6 +58,7 @@ class Measurement:
     peak_bytes: int
     flops: float = 0.0
     ceiling: float = 0.0
+    cpu_seconds: float = 0.0
 
     @property
     def median(self) -> float:
@@ -67,8 +72,7 @@ class Measurement:
 
 def measure(job: Job, run: Run) -> Measurement:
     """Warms up on a quarter of the articles, then times passes over all of them."""
-    with job.input.open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in islice(lines, job.articles)]
+    rows = job.rows()
     done = run(rows[: max(2, len(rows) // 4)])
     seconds: list[float] = []
     while len(seconds) < job.repeats and sum(seconds) < job.limit:

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use aspectnews_model::{
-    Backend, Comparison, Config, Device, Document, Embedder, Extractor, HeadShape, ModelFiles,
-    Precision, TokenVectors, Trainer, Training, matmul_flops,
+    Arithmetic, Backend, Comparison, Config, Device, Document, Embedder, Extractor, HeadShape,
+    ModelFiles, Precision, TokenVectors, Trainer, Training, matmul_flops,
 };
 use aspectnews_text::tfidf::{self, Idf};
 use aspectnews_text::{rouge, sentences, words};
@@ -55,8 +55,8 @@ struct Job {
     /// The layer to take vectors from [default: the last]
     #[arg(long)]
     layer: Option<usize>,
-    #[arg(long, value_parser = named::<Precision>, default_value_t = Precision::fastest())]
-    precision: Precision,
+    #[arg(long, value_parser = named::<Arithmetic>, default_value_t = Precision::fastest().into())]
+    precision: Arithmetic,
     #[arg(long, value_parser = named::<Device>, default_value = "cpu")]
     device: Device,
     #[arg(long, default_value_t = 0.0)]
@@ -110,7 +110,7 @@ struct Measurement {
     pass: Pass,
     seconds: Vec<f64>,
     peak_bytes: u64,
-    /// The matmul kernel's operations per second, at the same precision and threads.
+    /// The matmul kernel's operations per second, at the same precision and threads; 0 in int8.
     ceiling: f64,
 }
 
@@ -141,7 +141,7 @@ fn print(value: impl Serialize) -> Result<()> {
 
 impl Job {
     fn backend(&self) -> Result<Backend> {
-        Ok(Backend::new(self.device, self.precision)?)
+        Ok(Backend::for_inference(self.device, self.precision)?)
     }
 
     /// The input has one JSON object a line, so articles that go unused take no memory.
@@ -167,9 +167,11 @@ impl Job {
         }
         let peak_bytes = peak_bytes().context("/proc/self/status gives no peak memory")?;
         // The best of a few short trials, since a disturbed one would flatter our share.
-        let trials = if pass.flops > 0.0 && self.device == Device::Cpu { 4 } else { 0 };
-        let trial = |_| matmul_flops(self.precision, Duration::from_millis(50));
-        let ceiling = (0..trials).map(trial).fold(0.0, f64::max);
+        let floats =
+            self.precision.precision().filter(|_| pass.flops > 0.0 && self.device == Device::Cpu);
+        let trials = floats.into_iter().flat_map(|precision| [precision; 4]);
+        let ceiling =
+            trials.map(|it| matmul_flops(it, Duration::from_millis(50))).fold(0.0, f64::max);
         Ok(Measurement { pass, seconds, peak_bytes, ceiling })
     }
 }

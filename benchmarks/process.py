@@ -46,9 +46,9 @@ def export_onnx(model: str, folder: Path) -> None:
     isolated("forkserver", _export_onnx, model, folder)
 
 
-def run_command(command: list[str]) -> Measurement:
+def run_command(command: list[str], quiet: bool = False) -> Measurement:
     # A child inherits its parent's peak memory, so a small process has to start it.
-    return isolated("spawn", _measure_command, command)
+    return isolated("spawn", _measure_command, command, quiet)
 
 
 def _peer(module: str) -> Any:
@@ -77,9 +77,10 @@ def _raise_malloc_thresholds() -> None:
         raise OSError("mallopt refused the settings; the peers are tuned for glibc")
 
 
-def _measure_command(command: list[str]) -> Measurement:
+def _measure_command(command: list[str], quiet: bool) -> Measurement:
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=sys.stderr)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL if quiet else sys.stderr)
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
-    return Measurement(1, None, [seconds], peak)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu_seconds = used.ru_utime + used.ru_stime
+    return Measurement(1, None, [seconds], used.ru_maxrss * 1024, cpu_seconds=cpu_seconds)

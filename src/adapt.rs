@@ -72,7 +72,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let folder = NewFolder::at(&args.output)?;
 
     let files = global.model_files(&args.model)?;
-    let base = Blend::load(files.clone(), &global.backend()?)?;
+    let base = Blend::load(files.clone(), &global.backend_or(global.device().fastest().into())?)?;
     let Adapted { blend, check, .. } = base.adapt(&aspect, &documents)?;
     folder.write(blend.model().save(files)?)?;
 

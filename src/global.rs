@@ -3,8 +3,8 @@
 use std::num::NonZeroU16;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use aspectnews_model::{Backend, Device, ModelFiles, Precision};
+use anyhow::{Context, Result, ensure};
+use aspectnews_model::{Arithmetic, Backend, Device, ModelFiles};
 use aspectnews_pipeline::{Run, Store, StoreOptions};
 use aspectnews_stages::profile::run_name;
 use aspectnews_stages::{Choices, Profile, SystemName};
@@ -34,7 +34,7 @@ pub struct Global {
     /// Where models run
     #[arg(long, global = true, default_value = "cpu")]
     device: DeviceChoice,
-    /// Of matmul operands; auto is the faster one on the device, or what the run recorded
+    /// Of matmul operands; int8 is for inference on the CPU. auto is the fastest, but a run keeps to f32 or bf16
     #[arg(long, global = true, default_value = "auto")]
     precision: PrecisionChoice,
     /// With no AWS keys set, ask the cloud machine's metadata service for its role
@@ -56,6 +56,7 @@ enum PrecisionChoice {
     Auto,
     F32,
     Bf16,
+    Int8,
 }
 
 impl Global {
@@ -77,20 +78,27 @@ impl Global {
     }
 
     /// `None` for auto.
-    pub fn precision(&self) -> Option<Precision> {
+    pub fn precision(&self) -> Option<Arithmetic> {
         match self.precision {
             PrecisionChoice::Auto => None,
-            PrecisionChoice::F32 => Some(Precision::F32),
-            PrecisionChoice::Bf16 => Some(Precision::Bf16),
+            PrecisionChoice::F32 => Some(Arithmetic::F32),
+            PrecisionChoice::Bf16 => Some(Arithmetic::Bf16),
+            PrecisionChoice::Int8 => Some(Arithmetic::Int8),
         }
     }
 
-    pub fn precision_or_fastest(&self) -> Precision {
-        self.precision().unwrap_or_else(|| self.device().fastest())
+    /// For inference outside a run.
+    pub fn precision_or_fastest(&self) -> Arithmetic {
+        self.precision().unwrap_or_else(|| self.device().fastest_for_inference())
     }
 
     pub fn backend(&self) -> Result<Backend> {
-        Ok(Backend::new(self.device(), self.precision_or_fastest())?)
+        self.backend_or(self.device().fastest_for_inference())
+    }
+
+    /// For work that has an `auto` of its own.
+    pub fn backend_or(&self, auto: Arithmetic) -> Result<Backend> {
+        Ok(Backend::for_inference(self.device(), self.precision().unwrap_or(auto))?)
     }
 
     pub fn store_given(&self) -> bool {
@@ -105,6 +113,16 @@ impl Global {
         Ok(Store::open(self.store.as_deref().unwrap_or("store"), &self.store_options())?)
     }
 
+    /// A mistyped store must not pass for an empty one.
+    pub fn existing_store(&self) -> Result<Store> {
+        let store = self.store()?;
+        ensure!(
+            store.exists()?,
+            "there is no store at {store}\n  name one with --store, or start one with `aspectnews run`"
+        );
+        Ok(store)
+    }
+
     pub fn profile(&self) -> Result<Profile> {
         Profile::load(self.profile.as_deref().unwrap_or("cpu"), &self.set)
     }
@@ -114,7 +132,8 @@ impl Global {
         choices.profile = self.profile.clone();
         choices.overrides = self.set.clone();
         choices.data = self.data.clone().filter(|data| !data.is_empty());
-        choices.precision = self.precision();
+        choices.precision = self.precision().and_then(Arithmetic::precision);
+        choices.int8 = self.precision() == Some(Arithmetic::Int8);
         choices.device = self.device();
         choices.resume = self.name.is_some();
         choices

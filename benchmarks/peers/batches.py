@@ -1,13 +1,14 @@
-"""Tokenises and pads, for PyTorch and ONNX Runtime alike."""
+"""Tokenises and pads, for PyTorch, ONNX Runtime and OpenVINO alike."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..job import Job, Row, Settings
+from ..job import Job, Pass, Row, Run, Settings
 
 MAX_TOKENS = 512
 
@@ -44,3 +45,25 @@ def sorted_batches(
     for first in range(0, len(ids), size):
         batch = ids[first : first + size]
         yield pad(batch), mask(batch)
+
+
+def graph_inputs(
+    job: Job, settings: Settings, tokenizer: Any, rows: list[Row]
+) -> list[dict[str, Any]]:
+    return [
+        {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0}
+        for ids, mask in sorted_batches(tokenizer, job, settings, rows)
+    ]
+
+
+def graph_run(job: Job, settings: Settings, encode: Callable[[dict[str, Any]], None]) -> Run:
+    """Gives `encode` each batch of an exported graph, `streams` of them at a time."""
+    tokenizer = load_tokenizer(str(job.model))
+    streams = ThreadPoolExecutor(settings.get("streams", 1))
+
+    def run(rows: list[Row]) -> Pass:
+        inputs = graph_inputs(job, settings, tokenizer, rows)
+        list(streams.map(encode, inputs))
+        return Pass(sum(int(batch["attention_mask"].sum()) for batch in inputs))
+
+    return run

@@ -1,9 +1,11 @@
-"""Exports a model for ONNX Runtime, as it is and with the transformer fusions."""
+"""Exports a model for ONNX Runtime, as it is, with the transformer fusions, and in int8."""
 
 import shutil
 from pathlib import Path
 
+import onnx
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
 from transformers import BertModel
 
@@ -14,7 +16,8 @@ FUSED = ("Attention", "BiasGelu", "SkipLayerNormalization")
 
 def export(model: str, folder: Path) -> None:
     plain, fused, tokenizer = (folder / f for f in ("plain.onnx", "fused.onnx", "tokenizer.json"))
-    if tokenizer.exists():
+    int8 = folder / "int8.onnx"
+    if tokenizer.exists() and int8.exists():
         return
     folder.mkdir(parents=True, exist_ok=True)
     source = hub.folder(model)
@@ -39,5 +42,7 @@ def export(model: str, folder: Path) -> None:
     if missing := [name for name in FUSED if not counts[name]]:
         raise RuntimeError(f"ONNX Runtime fused no {', '.join(missing)}, so it is not at its best")
     graph.save_model_to_file(str(fused))
+    # Types cannot be inferred through the fused operators.
+    quantize_dynamic(fused, int8, extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT})
     # Written last, so it marks a whole export.
     shutil.copyfile(Path(source, tokenizer.name), tokenizer)

@@ -26,7 +26,7 @@ def load(job: Job, settings: Settings) -> Run:
         pairs = [
             (sentence, reference)
             for row in rows
-            for reference in row["references"]
+            for reference in row["references"][: settings.get("references")]
             for sentence in row["sentences"]
         ]
         sentences, references = map(list, zip(*pairs, strict=True))

@@ -5,7 +5,6 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::batch::{Sequence, by_budget, end_to_end};
-use crate::config::Family;
 use crate::encoder::{Encoder, Keep};
 use crate::kernels::dropout::Dropout;
 use crate::parameter::Weights;
@@ -62,7 +61,7 @@ impl Answerer {
         Ok(Self {
             encoder: encoder?,
             tokenizer: tokenizer?,
-            separators: if config.family == Family::Roberta { 2 } else { 1 },
+            separators: if config.family.follows_roberta() { 2 } else { 1 },
             weights: weights.one(HEAD_WEIGHT, &[2, config.hidden_size])?.values.to_vec2()?,
             biases: weights.one("qa_outputs.bias", &[2])?.values.to_vec1()?,
         })

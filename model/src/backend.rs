@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use candle_core::{DType, Tensor};
 use serde::{Deserialize, Serialize};
 
+use crate::kernels::int8::Kernel;
 use crate::kernels::pack::Format;
 use crate::{Error, Result};
 
@@ -27,9 +28,48 @@ impl Precision {
 
 impl fmt::Display for Precision {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Arithmetic::from(*self).fmt(out)
+    }
+}
+
+/// What inference can compute in: any [`Precision`], or int8, which cannot be trained in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Arithmetic {
+    F32,
+    Bf16,
+    /// The encoder's linear maps multiply bytes, with the same result on every CPU. Weights are
+    /// rounded as an ordinary checkpoint is loaded. No GPU runs it.
+    Int8,
+}
+
+impl Arithmetic {
+    /// `None` for int8.
+    pub fn precision(self) -> Option<Precision> {
+        match self {
+            Self::F32 => Some(Precision::F32),
+            Self::Bf16 => Some(Precision::Bf16),
+            Self::Int8 => None,
+        }
+    }
+}
+
+impl From<Precision> for Arithmetic {
+    fn from(precision: Precision) -> Self {
+        match precision {
+            Precision::F32 => Self::F32,
+            Precision::Bf16 => Self::Bf16,
+        }
+    }
+}
+
+impl fmt::Display for Arithmetic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.pad(match self {
             Self::F32 => "f32",
             Self::Bf16 => "bf16",
+            Self::Int8 => "int8",
         })
     }
 }
@@ -55,6 +95,14 @@ impl Device {
             Self::Cpu => Precision::fastest(),
             Self::Cuda => Precision::Bf16,
             Self::Metal | Self::Plain => Precision::F32,
+        }
+    }
+
+    /// int8 on a CPU that has vector instructions for it, and otherwise [`Device::fastest`].
+    pub fn fastest_for_inference(self) -> Arithmetic {
+        match self {
+            Self::Cpu if Kernel::fastest() != Kernel::Portable => Arithmetic::Int8,
+            _ => self.fastest().into(),
         }
     }
 
@@ -105,9 +153,32 @@ impl Backend {
         Ok(backend)
     }
 
+    /// As [`Backend::new`], for models that are not going to be trained.
+    pub fn for_inference(device: Device, arithmetic: Arithmetic) -> Result<Self> {
+        match (device, arithmetic.precision()) {
+            (_, Some(precision)) => Self::new(device, precision),
+            (Device::Cpu, None) => Ok(Self::fused(arithmetic)),
+            (_, None) => Err(Error::Int8OnGpu),
+        }
+    }
+
     /// The fused CPU kernels.
     pub fn cpu(precision: Precision) -> Self {
-        Self { fused: Some(Format::new(precision)), ..Self::plain() }
+        Self::fused(precision.into())
+    }
+
+    /// The fused CPU kernels in [`Device::fastest_for_inference`].
+    pub fn fastest_for_inference() -> Self {
+        Self::fused(Device::Cpu.fastest_for_inference())
+    }
+
+    /// This one, with the CPU's fastest [`Precision`] in place of int8.
+    pub fn without_int8(self) -> Self {
+        if self.fused == Some(Format::Int8) { Self::cpu(Precision::fastest()) } else { self }
+    }
+
+    fn fused(arithmetic: Arithmetic) -> Self {
+        Self { fused: Some(Format::new(arithmetic)), ..Self::plain() }
     }
 
     /// Plain candle ops in f32: much slower, and the reference that the kernels are tested against.

@@ -1,6 +1,9 @@
 //! Sequences of tokens, and batches of them laid end to end.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use crate::distances::DistanceBias;
 
 /// Tokens to a batch at inference: enough to spread the cost of reading the weights, and few
 /// enough that a batch's activations stay in the cache.
@@ -24,12 +27,14 @@ pub(crate) struct Spans {
     pub picked: Option<Vec<u32>>,
     /// Each sequence's range among those.
     pub queries: Vec<Range<usize>>,
+    /// What the model adds to attention scores within a sequence, if anything.
+    pub bias: Option<Arc<DistanceBias>>,
 }
 
 impl Spans {
     pub fn all(lengths: impl IntoIterator<Item = usize>) -> Self {
         let tokens = end_to_end(lengths);
-        Self { queries: tokens.clone(), picked: None, tokens }
+        Self { queries: tokens.clone(), picked: None, tokens, bias: None }
     }
 
     pub fn marks(sequences: &[&Sequence]) -> Self {
@@ -38,7 +43,14 @@ impl Spans {
             .flat_map(|(sequence, span)| sequence.marks.iter().map(|mark| span.start as u32 + mark))
             .collect();
         let queries = end_to_end(sequences.iter().map(|sequence| sequence.marks.len()));
-        Self { tokens, picked: Some(picked), queries }
+        Self { tokens, picked: Some(picked), queries, bias: None }
+    }
+
+    /// Where in `sequence` its query number `query` stands.
+    pub fn position(&self, sequence: usize, query: usize) -> usize {
+        self.picked.as_ref().map_or(query, |picked| {
+            picked[self.queries[sequence].start + query] as usize - self.tokens[sequence].start
+        })
     }
 }
 

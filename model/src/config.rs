@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use crate::layer::LayerShape;
+use crate::sentence::Recipe;
 use crate::{Error, Result};
 
 /// The longest sequence any encoder is given, in tokens.
-const MAX_TOKENS: usize = 512;
+pub(crate) const MAX_TOKENS: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -15,6 +16,17 @@ pub(crate) enum Family {
     Albert,
     DistilBert,
     Roberta,
+    #[serde(rename = "xlm-roberta")]
+    XlmRoberta,
+    MpNet,
+}
+
+impl Family {
+    /// Whether it has RoBERTa's conventions: `<s>` and `</s>` as markers, two `</s>` between a pair
+    /// of texts, and positions that count from just after the padding id.
+    pub fn follows_roberta(self) -> bool {
+        matches!(self, Self::Roberta | Self::XlmRoberta | Self::MpNet)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -49,6 +61,9 @@ pub struct Config {
     position_embedding_type: Option<String>,
     num_hidden_groups: Option<usize>,
     inner_group_num: Option<usize>,
+    /// Ours, and only where the model came with sentence-transformers files.
+    #[serde(default, rename = "sentence_transformers")]
+    pub(crate) sentence: Recipe,
 }
 
 impl Config {
@@ -107,6 +122,11 @@ impl Config {
         self.hidden_size
     }
 
+    /// The length of a text's embedding.
+    pub fn sentence_width(&self) -> usize {
+        self.sentence.dense.last().map_or(self.hidden_size, |dense| dense.outputs)
+    }
+
     pub(crate) fn embedding_width(&self) -> usize {
         match self.family {
             Family::Albert => self.embedding_size.unwrap_or(self.hidden_size),
@@ -116,17 +136,13 @@ impl Config {
 
     pub(crate) fn segments(&self) -> usize {
         match self.family {
-            Family::DistilBert => 0,
+            Family::DistilBert | Family::MpNet => 0,
             _ => self.type_vocab_size.unwrap_or(2),
         }
     }
 
-    /// RoBERTa counts positions from just after its padding id.
     pub(crate) fn first_position(&self) -> usize {
-        match self.family {
-            Family::Roberta => self.pad_token_id.unwrap_or(1) + 1,
-            _ => 0,
-        }
+        if self.family.follows_roberta() { self.pad_token_id.unwrap_or(1) + 1 } else { 0 }
     }
 
     pub(crate) fn max_tokens(&self) -> usize {

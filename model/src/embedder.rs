@@ -1,5 +1,6 @@
 //! Texts to token vectors.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use candle_core::Tensor;
@@ -10,32 +11,32 @@ use crate::bertscore::by_comparison;
 use crate::encoder::{Encoder, Keep};
 use crate::kernels::dropout::Dropout;
 use crate::kernels::matrix::Matrix;
-use crate::kernels::vector::{column_sums, unit};
+use crate::kernels::vector::unit;
 use crate::parameter::Weights;
 use crate::resident::Resident;
+use crate::sentence::Pooler;
 use crate::tokenizer::Tokenizer;
-use crate::{Backend, BertScore, Comparison, Error, ModelFiles, Result, bertscore};
+use crate::{Backend, BertScore, Comparison, Error, ModelFiles, Result, Role, bertscore};
 
 pub struct Embedder {
     encoder: Encoder,
     tokenizer: Tokenizer,
+    pooler: Pooler,
 }
+
+/// Pairs whose texts are encoded together, and held in memory together.
+const PAIRS_AT_ONCE: usize = 128;
 
 /// One text, encoded alone: a vector of length 1 for `[CLS]`, for each token, and for `[SEP]`.
 pub struct TokenVectors {
     values: Vec<f32>,
+    width: usize,
     sentence: Vec<f32>,
 }
 
 impl TokenVectors {
-    fn new(mut values: Vec<f32>, width: usize) -> Self {
-        let mut sentence = column_sums(Matrix::new(&values, width));
-        unit(&mut sentence);
-        values.chunks_exact_mut(width).for_each(unit);
-        Self { values, sentence }
-    }
-
-    /// The text's embedding: the mean of its token vectors, scaled to length 1.
+    /// The text's embedding, scaled to length 1. It is the mean of its token vectors, unless the
+    /// model's sentence-transformers files say otherwise.
     pub fn sentence(&self) -> &[f32] {
         &self.sentence
     }
@@ -46,7 +47,7 @@ impl TokenVectors {
     }
 
     pub(crate) fn matrix(&self) -> Matrix<'_> {
-        Matrix::new(&self.values, self.sentence.len())
+        Matrix::new(&self.values, self.width)
     }
 }
 
@@ -58,43 +59,40 @@ impl Embedder {
         if !(1..=config.layers()).contains(&depth) {
             return Err(Error::Layer { model: files.name, asked: depth, layers: config.layers() });
         }
+        let weights = Weights::open(&files, &backend.device)?;
         let (tokenizer, encoder) = rayon::join(
             || Tokenizer::load(&files, &config),
-            || {
-                Encoder::load(
-                    config.clone(),
-                    &Weights::open(&files, &backend.device)?,
-                    depth,
-                    backend,
-                )
-            },
+            || Encoder::load(config.clone(), &weights, depth, backend),
         );
-        Ok(Self { encoder: encoder?, tokenizer: tokenizer? })
+        let pooler = Pooler::load(config.sentence, &weights, config.hidden_size)?;
+        Ok(Self { encoder: encoder?, tokenizer: tokenizer?, pooler })
     }
 
-    /// Encodes each text alone, up to its 512th token. The result takes a few kilobytes a token,
-    /// so give a corpus a few articles at a time.
+    /// Encodes each text alone and as it stands, up to its 512th token, as BERTScore does. The
+    /// result takes a few kilobytes a token, so give a corpus a few articles at a time.
     pub fn encode(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<TokenVectors>> {
-        if let Some(Resident { vectors, texts }) = self.resident(texts)? {
-            return self.to_host(&vectors, texts);
-        }
-        let sequences = self.sequences(texts)?;
-        let encode = |batch: Vec<&Sequence>| {
-            let vectors = self.encoder.forward(&batch, Keep::All, Dropout::OFF)?;
-            self.to_host(&vectors, end_to_end(batch.iter().map(|sequence| sequence.ids.len())))
-        };
-        let batches = by_budget(&sequences).into_par_iter().with_max_len(1);
-        let encoded: Vec<_> = batches.map(encode).collect::<Result<_>>()?;
-        Ok(encoded.into_iter().flatten().collect())
+        self.vectors(&self.sequences(None, &strs(texts))?)
     }
 
-    /// Only each text's embedding, for any number of texts.
+    /// As [`Embedder::encode`], with the prompt and the length that the model's
+    /// sentence-transformers files give for `role`. The prompt's tokens have no vectors.
+    pub fn encode_as(
+        &self,
+        role: Role,
+        texts: &[impl AsRef<str> + Sync],
+    ) -> Result<Vec<TokenVectors>> {
+        self.vectors(&self.sequences(Some(role), &strs(texts))?)
+    }
+
+    /// Only each passage's embedding, for any number of them.
     pub fn sentences(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Vec<f32>>> {
         let mut embeddings = Vec::new();
-        for texts in texts.chunks(512) {
-            match self.resident(texts)? {
-                Some(resident) => embeddings.extend(resident.sentences()?),
-                None => embeddings.extend(self.encode(texts)?.into_iter().map(|it| it.sentence)),
+        for texts in strs(texts).chunks(512) {
+            let sequences = self.sequences(Some(Role::Passage), texts)?;
+            if self.is_resident(&sequences) && self.pooler.recipe.is_plain_mean() {
+                embeddings.extend(self.resident(&sequences)?.sentences()?);
+            } else {
+                embeddings.extend(self.vectors(&sequences)?.into_iter().map(|it| it.sentence));
             }
         }
         Ok(embeddings)
@@ -117,12 +115,12 @@ impl Embedder {
     /// [`bertscore`] by comparison, then by reference, then by candidate. Each text is encoded
     /// once, and on a GPU its vectors never leave it. Give a corpus a few articles at a time.
     pub fn bertscores(&self, comparisons: &[Comparison<'_>]) -> Result<Vec<Vec<Vec<BertScore>>>> {
-        let texts: Vec<_> =
-            comparisons.iter().flat_map(|it| it.candidates.iter().chain(&it.references)).collect();
-        if let Some(resident) = self.resident(&texts)? {
-            return Ok(resident.bertscores(comparisons)?);
+        let texts = comparisons.iter().flat_map(|it| it.candidates.iter().chain(&it.references));
+        let sequences = self.sequences(None, &Vec::from_iter(texts.copied()))?;
+        if self.is_resident(&sequences) {
+            return Ok(self.resident(&sequences)?.bertscores(comparisons)?);
         }
-        let vectors = self.encode(&texts)?;
+        let vectors = self.vectors(&sequences)?;
         let groups = by_comparison(&vectors, comparisons);
         let score = |(candidates, references): (&[TokenVectors], &[TokenVectors])| {
             references.iter().map(|reference| bertscore(candidates, reference)).collect()
@@ -130,34 +128,82 @@ impl Embedder {
         Ok(groups.into_par_iter().map(score).collect())
     }
 
-    /// `None` for the fused kernels, whose vectors are on the host anyway, and for no texts.
-    fn resident(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Option<Resident>> {
-        if self.encoder.backend().fused.is_some() || texts.is_empty() {
-            return Ok(None);
-        }
-        let sequences = self.sequences(texts)?;
-        Ok(Some(Resident {
-            vectors: self.encoder.forward_all(&Vec::from_iter(&sequences), Keep::All)?,
-            texts: end_to_end(sequences.iter().map(|sequence| sequence.ids.len())),
-        }))
-    }
-
-    fn sequences(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Sequence>> {
-        texts.par_iter().map(|text| self.sequence(text.as_ref())).collect()
-    }
-
-    fn sequence(&self, text: &str) -> Result<Sequence> {
-        let Tokenizer { cls, sep, max_tokens, .. } = self.tokenizer;
-        let ids = [&[cls], self.tokenizer.ids(text, max_tokens - 2)?.as_slice(), &[sep]].concat();
-        Ok(Sequence { segments: vec![0; ids.len()], ids, marks: vec![0] })
-    }
-
-    fn to_host(&self, vectors: &Tensor, texts: Vec<Range<usize>>) -> Result<Vec<TokenVectors>> {
-        let vectors = vectors.to_device(&candle_core::Device::Cpu)?;
-        let text = |span: Range<usize>| {
-            let values = vectors.narrow(0, span.start, span.len())?.flatten_all()?.to_vec1()?;
-            Ok(TokenVectors::new(values, self.encoder.width()))
+    /// [`bertscore`] of any number of pairs of a candidate and a reference. A text that neighbouring
+    /// pairs share is encoded once.
+    pub fn bertscore_pairs(&self, pairs: &[[&str; 2]]) -> Result<Vec<BertScore>> {
+        let score_some = |pairs: &[[&str; 2]]| {
+            let texts = Vec::from_iter(BTreeSet::from_iter(pairs.as_flattened().iter().copied()));
+            let vectors = self.encode(&texts)?;
+            let of = |text: &str| &vectors[texts.partition_point(|other| *other < text)];
+            let against_one = |same: &[[&str; 2]]| {
+                bertscore(same.iter().map(|[candidate, _]| of(candidate)), of(same[0][1]))
+            };
+            Ok(pairs.par_chunk_by(|a, b| a[1] == b[1]).flat_map_iter(against_one).collect())
         };
-        texts.into_iter().map(text).collect()
+        Ok(pairs.chunks(PAIRS_AT_ONCE).map(score_some).collect::<Result<Vec<Vec<_>>>>()?.concat())
     }
+
+    /// Whether the vectors are made on a device. The fused kernels' are on the host anyway.
+    fn is_resident(&self, sequences: &[Sequence]) -> bool {
+        self.encoder.backend().fused.is_none() && !sequences.is_empty()
+    }
+
+    fn resident(&self, sequences: &[Sequence]) -> Result<Resident> {
+        Ok(Resident {
+            vectors: self.encoder.forward_all(&Vec::from_iter(sequences), Keep::All)?,
+            texts: end_to_end(sequences.iter().map(|sequence| sequence.ids.len())),
+        })
+    }
+
+    fn vectors(&self, sequences: &[Sequence]) -> Result<Vec<TokenVectors>> {
+        if self.is_resident(sequences) {
+            return self.to_host(&self.resident(sequences)?.vectors, &Vec::from_iter(sequences));
+        }
+        let encode = |batch: Vec<&Sequence>| {
+            self.to_host(&self.encoder.forward(&batch, Keep::All, Dropout::OFF)?, &batch)
+        };
+        let batches = by_budget(sequences).into_par_iter().with_max_len(1);
+        let encoded: Vec<_> = batches.map(encode).collect::<Result<_>>()?;
+        Ok(encoded.into_iter().flatten().collect())
+    }
+
+    fn sequences(&self, role: Option<Role>, texts: &[&str]) -> Result<Vec<Sequence>> {
+        let (recipe, Tokenizer { cls, sep, .. }) = (&self.pooler.recipe, &self.tokenizer);
+        let most = self.tokenizer.max_tokens;
+        let limit = role.and(recipe.max_tokens).map_or(most, |own| own.clamp(2, most)) - 2;
+        let prompt = role.map_or("", |role| recipe.prompt(role));
+        let ids = |text: &str| match role.is_some() && recipe.lower_case {
+            true => self.tokenizer.ids(&text.to_lowercase(), limit),
+            false => self.tokenizer.ids(text, limit),
+        };
+        let prompt_tokens = ids(prompt)?.len();
+        let sequence = |text: &&str| {
+            let read = if prompt.is_empty() { ids(text) } else { ids(&format!("{prompt}{text}")) }?;
+            // The one mark is where the text itself starts.
+            let marks = vec![1 + prompt_tokens.min(read.len()) as u32];
+            let ids = [&[*cls], read.as_slice(), &[*sep]].concat();
+            Ok(Sequence { segments: vec![0; ids.len()], ids, marks })
+        };
+        texts.par_iter().map(sequence).collect()
+    }
+
+    fn to_host(&self, vectors: &Tensor, sequences: &[&Sequence]) -> Result<Vec<TokenVectors>> {
+        let (vectors, width) =
+            (vectors.to_device(&candle_core::Device::Cpu)?, self.encoder.width());
+        let text = |(span, sequence): (Range<usize>, &&Sequence)| {
+            let mut values = vectors.narrow(0, span.start, span.len())?.flatten_all()?.to_vec1()?;
+            let opening = sequence.marks[0] as usize;
+            let sentence = self.pooler.pool(Matrix::new(&values, width), opening);
+            values.drain(width..opening * width);
+            values.chunks_exact_mut(width).for_each(unit);
+            Ok(TokenVectors { values, width, sentence })
+        };
+        let spans = end_to_end(sequences.iter().map(|sequence| sequence.ids.len()));
+        spans.into_iter().zip(sequences).map(text).collect()
+    }
+}
+
+/// Lets the work be compiled here, optimised, and not in each caller of a generic function.
+fn strs(texts: &[impl AsRef<str>]) -> Vec<&str> {
+    texts.iter().map(AsRef::as_ref).collect()
 }

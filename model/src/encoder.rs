@@ -1,4 +1,4 @@
-//! The encoder: BERT, ALBERT, DistilBERT and RoBERTa differ only in their embeddings and names.
+//! The encoder: the families differ only in their embeddings, their names, and MPNet's bias.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::batch::{Sequence, Spans, by_budget, by_length, end_to_end};
 use crate::config::Family;
+use crate::distances::DistanceBias;
 use crate::fused::{self, Packed};
 use crate::kernels::dropout::Dropout;
 use crate::parameter::{Parameter, Weights};
@@ -29,6 +30,7 @@ pub(crate) struct Encoder {
     norm: Parameter,
     /// ALBERT's map from its narrow embeddings to the hidden width.
     widen: Option<Parameter>,
+    bias: Option<Arc<DistanceBias>>,
     /// ALBERT has one, which it applies `depth` times.
     layers: Vec<Parameter>,
     /// The layers packed once and for all; empty while they are being trained.
@@ -74,6 +76,9 @@ impl Encoder {
             widen: albert
                 .then(|| pair("encoder.embedding_hidden_mapping_in", &[hidden, width]))
                 .transpose()?,
+            bias: (config.family == Family::MpNet)
+                .then(|| DistanceBias::load(weights, shape.heads).map(Arc::new))
+                .transpose()?,
             packed: packed.collect::<candle_core::Result<_>>()?,
             layers,
             depth,
@@ -98,9 +103,10 @@ impl Encoder {
             .chain(&self.segments)
             .chain(&self.widen)
             .chain(&self.layers)
+            .chain(self.bias.as_ref().map(|bias| &bias.table))
     }
 
-    /// In the order of `parameters`. Whoever changes them outdates the packed copies.
+    /// Those of `parameters` that can be trained. Whoever changes them outdates the packed copies.
     pub fn parameters_mut(&mut self) -> impl Iterator<Item = &mut Parameter> {
         self.packed.clear();
         let embeddings = [&mut self.words, &mut self.positions, &mut self.norm];
@@ -142,8 +148,9 @@ impl Encoder {
     /// Returns `[kept tokens, hidden]`, sequence after sequence.
     pub fn forward(&self, batch: &[&Sequence], keep: Keep, dropout: Dropout) -> Result<Tensor> {
         let shape = self.config.layer_shape();
-        let all = Arc::new(Spans::all(batch.iter().map(|sequence| sequence.ids.len())));
-        let last = if keep == Keep::Marks { Arc::new(Spans::marks(batch)) } else { all.clone() };
+        let biased = |spans| Arc::new(Spans { bias: self.bias.clone(), ..spans });
+        let all = biased(Spans::all(batch.iter().map(|sequence| sequence.ids.len())));
+        let last = if keep == Keep::Marks { biased(Spans::marks(batch)) } else { all.clone() };
         let layers = (1..=self.depth)
             .map(|depth| ((depth - 1) % self.layers.len(), depth == self.depth, dropout.at(depth)));
         let mut hidden = self.embed(batch, dropout.at(0))?; // [tokens, hidden]

@@ -19,7 +19,7 @@ pub enum Error {
     Folder { path: String, reason: String },
 
     #[error(
-        "{model} has the architecture `{found}`\n  use a BERT, ALBERT, DistilBERT or RoBERTa model"
+        "{model} has the architecture `{found}`\n  use a BERT, ALBERT, DistilBERT, RoBERTa, XLM-RoBERTa or MPNet model"
     )]
     Architecture { model: String, found: String },
 
@@ -67,6 +67,12 @@ pub enum Error {
         "the GPU cannot compute in {precision}: {reason}\n  bf16 needs compute capability 8.0, so an older card needs --precision f32; the driver must be as new as the toolkit"
     )]
     GpuFails { precision: crate::Precision, reason: String },
+
+    #[error("int8 runs on the CPU only\n  leave --precision or --device out")]
+    Int8OnGpu,
+
+    #[error("a model cannot be trained in int8\n  train it in f32 or bf16")]
+    Int8InTraining,
 
     #[error("cannot tokenize: {0}")]
     Tokenize(String),

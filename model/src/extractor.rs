@@ -111,6 +111,7 @@ impl Extractor {
             config: self.config_json.clone(),
             tokenizer: self.tokenizer_json.clone(),
             weights: serialise(tensors.concat())?,
+            config_without_limit: None,
         };
         match self.design.is_default() {
             true => files.with_section(HEAD, json!(self.head.shape)),

@@ -2,8 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use candle_core::Device;
+use candle_core::safetensors::load_buffer;
 use serde_json::{Value, json};
 
+use crate::parameter::serialise;
+use crate::sentence::{self, Recipe};
 use crate::{Config, Error, Result, hub};
 
 pub(crate) const CONFIG: &str = "config.json";
@@ -28,6 +32,8 @@ pub struct ModelFiles {
     pub(crate) config: Vec<u8>,
     pub(crate) tokenizer: Vec<u8>,
     pub(crate) weights: Vec<u8>,
+    /// `config.json` as it was read, where all that was added to it is a limit of tokens.
+    pub(crate) config_without_limit: Option<Vec<u8>>,
 }
 
 impl ModelFiles {
@@ -35,10 +41,14 @@ impl ModelFiles {
     /// A cached model touches no network.
     pub fn fetch(model: &str) -> Result<Self> {
         if Path::new(model).is_dir() || !hub::is_name(model) {
-            return Self::read(model, |file| read_file(Path::new(model).join(file)));
+            let path = |file: &str| Path::new(model).join(file);
+            return Self::read(model, |file| read_file(path(file)))?.with_sentence_files(|file| {
+                path(file).exists().then(|| read_file(path(file))).transpose()
+            });
         }
         let repository = hub::Repository::open(model)?;
-        Self::read(model, |file| repository.file(file))
+        Self::read(model, |file| repository.file(file))?
+            .with_sentence_files(|file| repository.optional_file(file))
     }
 
     /// Gets each file from `read`, by name.
@@ -54,7 +64,30 @@ impl ModelFiles {
             config,
             tokenizer: read(TOKENIZER)?,
             weights: read(WEIGHTS)?,
+            config_without_limit: None,
         })
+    }
+
+    /// Takes in the files that sentence-transformers saves beside a model: its pooling, dense
+    /// layers, prompts and length. They become part of the three files, and so of the digest and
+    /// of any model that is saved from this one. `read` gives `None` for a file that is not there.
+    pub fn with_sentence_files<E: From<Error>>(
+        mut self,
+        mut read: impl FnMut(&str) -> std::result::Result<Option<Vec<u8>>, E>,
+    ) -> std::result::Result<Self, E> {
+        let (recipe, mut tensors) = sentence::read(&self.name, &mut read)?;
+        if recipe == Recipe::default() {
+            return Ok(self);
+        }
+        if !tensors.is_empty() {
+            let own = load_buffer(&self.weights, &Device::Cpu);
+            tensors.extend(own.map_err(|error| Error::unusable(&self.name, error))?);
+            self.weights = serialise(tensors)?;
+        }
+        let mut config = self.config_json()?;
+        config["sentence_transformers"] = json!(recipe);
+        let as_read = std::mem::replace(&mut self.config, format!("{config:#}\n").into_bytes());
+        Ok(Self { config_without_limit: recipe.is_plain_mean().then_some(as_read), ..self })
     }
 
     /// Each file's name and content, as a model folder holds them.
@@ -94,7 +127,11 @@ impl ModelFiles {
     pub fn with_whole_section(self, section: Value) -> Result<Self> {
         let mut config = self.config_json()?;
         config[SECTION] = section;
-        Ok(Self { config: format!("{config:#}\n").into_bytes(), ..self })
+        Ok(Self {
+            config: format!("{config:#}\n").into_bytes(),
+            config_without_limit: None,
+            ..self
+        })
     }
 
     fn config_json(&self) -> Result<Value> {
@@ -104,8 +141,18 @@ impl ModelFiles {
 
     /// Identifies the model by its content.
     pub fn digest(&self) -> String {
+        self.digest_with(&self.config)
+    }
+
+    /// The same for any two models that put texts at the same points, however much of a long one
+    /// they read. What was learned from the embeddings of one holds for the other.
+    pub fn space_digest(&self) -> String {
+        self.digest_with(self.config_without_limit.as_ref().unwrap_or(&self.config))
+    }
+
+    fn digest_with(&self, config: &[u8]) -> String {
         let mut hasher = blake3::Hasher::new();
-        for file in [&self.config, &self.tokenizer, &self.weights] {
+        for file in [config, &self.tokenizer, &self.weights] {
             hasher.update(blake3::hash(file).as_bytes());
         }
         hasher.finalize().to_hex().to_string()

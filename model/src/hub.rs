@@ -8,6 +8,24 @@ use serde::de::IgnoredAny;
 use crate::files::{MERGES, PICKLED_WEIGHTS, WEIGHTS, read_file};
 use crate::{Error, Result};
 
+/// The commit that each of the product's own models was tested at. A bare name takes it where the
+/// hub serves it, so that a change upstream changes no result.
+const PINNED: [(&str, &str); 7] = [
+    ("albert/albert-base-v2", "8e2f239c5f8a2c0f253781ca60135db913e5c80c"),
+    ("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"),
+    (
+        "distilbert/distilbert-base-cased-distilled-squad",
+        "564e9b582944a57a3e586bbb98fd6f0a4118db7f",
+    ),
+    ("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4ed042daf221e"),
+    ("sentence-transformers/all-MiniLM-L12-v2", "a50ef00143b4d5391434df20ae11632588ac25be"),
+    ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"),
+    (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ),
+];
+
 /// Whether `model` has the form `name` or `owner/name`, with or without `@revision`, and so could
 /// be on the hub.
 pub(crate) fn is_name(model: &str) -> bool {
@@ -51,7 +69,8 @@ impl Repository {
 
     fn on(hub: Hub, model: &str) -> Self {
         let (name, revision) = split_revision(model);
-        let files = fetch::Repository::model(hub, name, revision);
+        let pinned = PINNED.iter().find(|(known, _)| *known == model).map(|(_, commit)| *commit);
+        let files = fetch::Repository::model(hub, name, revision).preferring(pinned);
         let was_cached = [WEIGHTS, PICKLED_WEIGHTS].iter().any(|file| files.cached(file).is_some());
         Self { model: model.to_owned(), files, was_cached }
     }
@@ -123,4 +142,50 @@ fn read_whole(file: &str, path: &Path) -> Option<Vec<u8>> {
         _ => file != MERGES || bytes.starts_with(b"#version"),
     };
     is_whole.then_some(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use aspectnews_test_support::FileServer;
+
+    use super::*;
+
+    #[test]
+    fn a_revision_may_follow_a_name() {
+        assert!(["bert", "a/b@v1.0", "a/b@refs/pr/3"].into_iter().all(is_name));
+        assert!(!["a/b@", "@main", "a/b@../c", "a/b/c@main", "./a"].into_iter().any(is_name));
+    }
+
+    #[test]
+    fn an_optional_file_is_asked_for_once_and_never_holds_up_a_cached_model() {
+        let folder = tempfile::tempdir().unwrap();
+        let (server, main) =
+            (FileServer::start(folder.path()), folder.path().join("a/resolve/main"));
+        std::fs::create_dir_all(main.join("inner")).unwrap();
+        std::fs::write(main.join("inner/there.json"), "{}").unwrap();
+        std::fs::write(main.join(PICKLED_WEIGHTS), b"\x80\x02").unwrap();
+        let open = |offline: &str| {
+            let variable = |name: &str| match name {
+                "HF_ENDPOINT" => Some(server.endpoint()),
+                "HF_HOME" => Some(folder.path().join("home").display().to_string()),
+                "HF_HUB_OFFLINE" => Some(offline.to_owned()),
+                _ => None,
+            };
+            Repository::on(Hub::from_variables(variable).unwrap(), "a")
+        };
+        assert!(open("1").optional_file("inner/there.json").is_err());
+        for _ in 0..2 {
+            assert_eq!(open("0").optional_file("inner/there.json").unwrap().unwrap(), b"{}");
+            assert_eq!(open("0").optional_file("absent.json").unwrap(), None);
+            assert_eq!(server.request_count(), 3);
+        }
+
+        open("0").file(PICKLED_WEIGHTS).unwrap();
+        server.fail_next(1, "503 Service Unavailable");
+        for offline in ["1", "0"] {
+            assert_eq!(open(offline).optional_file("other.json").unwrap(), None);
+        }
+        assert_eq!(server.request_count(), 6);
+        assert!(!open("0").files.is_known_absent("other.json"));
+    }
 }

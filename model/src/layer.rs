@@ -40,7 +40,7 @@ impl LayerShape {
     /// The file's tensors that make up those groups in layer `index`.
     pub fn parts(self, family: Family, index: usize) -> Vec<Part> {
         let (prefix, names) = match family {
-            Family::Bert | Family::Roberta => (
+            Family::Bert | Family::Roberta | Family::XlmRoberta => (
                 format!("encoder.layer.{index}"),
                 [
                     "attention.self.query",
@@ -48,6 +48,19 @@ impl LayerShape {
                     "attention.self.value",
                     "attention.output.dense",
                     "attention.output.LayerNorm",
+                    "intermediate.dense",
+                    "output.dense",
+                    "output.LayerNorm",
+                ],
+            ),
+            Family::MpNet => (
+                format!("encoder.layer.{index}"),
+                [
+                    "attention.attn.q",
+                    "attention.attn.k",
+                    "attention.attn.v",
+                    "attention.attn.o",
+                    "attention.LayerNorm",
                     "intermediate.dense",
                     "output.dense",
                     "output.LayerNorm",

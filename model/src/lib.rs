@@ -1,8 +1,8 @@
 //! Encoders, BERTScore, the extractor and its trainer, and the baselines' models.
 //!
-//! One encoder serves BERT, ALBERT, DistilBERT and RoBERTa, for training and inference. On the CPU
-//! a batch is its sequences laid end to end, so nothing is padded. A GPU runs plain candle ops on
-//! padded batches. The [`Backend`] chooses.
+//! One encoder serves BERT, ALBERT, DistilBERT, RoBERTa, XLM-RoBERTa and MPNet, for training and
+//! inference. On the CPU a batch is its sequences laid end to end, so nothing is padded. A GPU runs
+//! plain candle ops on padded batches. The [`Backend`] chooses.
 //!
 //! - [`ModelFiles`] fetches a model from the Hugging Face hub or a folder.
 //! - [`Embedder`] turns texts into token vectors, for [`bertscore`] and for similarity.
@@ -17,7 +17,9 @@ mod bart;
 mod batch;
 mod bertscore;
 mod config;
+mod dense;
 mod design;
+mod distances;
 mod embedder;
 mod encoder;
 mod error;
@@ -37,6 +39,7 @@ mod plain;
 mod pooling;
 mod reranker;
 mod resident;
+mod sentence;
 mod speed;
 mod tokenizer;
 mod trainer;
@@ -45,7 +48,7 @@ mod trainer;
 mod tests;
 
 pub use answerer::{Answer, Answerer, Question};
-pub use backend::{Backend, Device, Precision};
+pub use backend::{Arithmetic, Backend, Device, Precision};
 pub use bart::{Generator, Search};
 pub use bertscore::{BertScore, Comparison, bertscore};
 pub use config::Config;
@@ -58,5 +61,6 @@ pub use head::HeadShape;
 pub use hub::hub_commit;
 pub use nearness::{dot, nearness};
 pub use reranker::Reranker;
+pub use sentence::Role;
 pub use speed::matmul_flops;
 pub use trainer::{Example, Trainer, Training, Update};

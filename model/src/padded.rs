@@ -10,6 +10,7 @@ use candle_nn::ops::{layer_norm, softmax_last_dim};
 
 use crate::batch::{Spans, end_to_end};
 use crate::config::Activation;
+use crate::distances::DistanceBias;
 use crate::kernels::dropout::Dropout;
 use crate::layer::{LayerShape, Site};
 use crate::{Backend, plain};
@@ -72,8 +73,8 @@ pub(crate) struct Batch {
     pub queries: Grid,
     /// The padded queries' rows among the padded tokens, unless all tokens are queries.
     picked: Option<Tensor>,
-    /// `[sequences, 1, 1, length]`
-    never: Tensor,
+    /// What is added to the attention scores, `[sequences, heads, queries, length]`, by broadcasting.
+    bias: Tensor,
 }
 
 impl Batch {
@@ -86,8 +87,36 @@ impl Batch {
         });
         let never = tokens.table(|at, length| if at < length { 0.0 } else { NEVER })?;
         let never = never.reshape((spans.tokens.len(), 1, 1, tokens.length))?;
-        Ok(Self { picked: picked.transpose()?, never, tokens, queries })
+        let bias = match &spans.bias {
+            Some(by_distance) => {
+                never.broadcast_add(&distance_bias(by_distance, spans, &tokens, &queries)?)?
+            }
+            None => never,
+        };
+        Ok(Self { picked: picked.transpose()?, bias, tokens, queries })
     }
+}
+
+/// `[sequences, heads, queries, length]`, or with one sequence for all where every token is a query.
+fn distance_bias(
+    bias: &DistanceBias,
+    spans: &Spans,
+    tokens: &Grid,
+    queries: &Grid,
+) -> Result<Tensor> {
+    let sequences = if spans.picked.is_some() { spans.queries.len() } else { 1 };
+    let mut values = Vec::new();
+    for sequence in 0..sequences {
+        for head in 0..bias.heads() {
+            for query in 0..queries.length {
+                let is_padding = spans.picked.is_some() && query >= spans.queries[sequence].len();
+                let position = if is_padding { 0 } else { spans.position(sequence, query) };
+                values.extend_from_slice(bias.of(head, position, tokens.length));
+            }
+        }
+    }
+    let shape = (sequences, bias.heads(), queries.length, tokens.length);
+    Tensor::from_vec(values, shape, tokens.rows.device())
 }
 
 /// `[padded tokens, hidden]` to `[padded queries, hidden]`.
@@ -141,7 +170,7 @@ fn attention(
     let queries = by_head((queries / (width as f64).sqrt())?)?.contiguous()?;
     let keys = by_head(keys_values.narrow(1, 0, hidden)?)?.contiguous()?;
     let values = by_head(keys_values.narrow(1, hidden, hidden)?)?.t()?.contiguous()?;
-    let mut weights = softmax(&backend.matmul(&queries, &keys)?.broadcast_add(&batch.never)?)?;
+    let mut weights = softmax(&backend.matmul(&queries, &keys)?.broadcast_add(&batch.bias)?)?;
     if !dropout.is_off() {
         let streams = (0..sequences * heads).map(|at| dropout.at(at / heads).at(at % heads));
         weights = (&weights * plain::mask(weights.shape(), weights.device(), streams)?)?;

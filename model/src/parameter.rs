@@ -141,7 +141,7 @@ impl<'a> Weights<'a> {
         let old = name
             .replace("LayerNorm.weight", "LayerNorm.gamma")
             .replace("LayerNorm.bias", "LayerNorm.beta");
-        let prefixes = ["", "bert.", "albert.", "distilbert.", "roberta."];
+        let prefixes = ["", "bert.", "albert.", "distilbert.", "roberta.", "mpnet."];
         let mut spellings = prefixes
             .iter()
             .flat_map(|prefix| [format!("{prefix}{name}"), format!("{prefix}{old}")]);

@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 
 use crate::batch::{Sequence, by_budget};
+use crate::dense::Dense;
 use crate::encoder::{Encoder, Keep};
 use crate::kernels::dropout::Dropout;
 use crate::parameter::Weights;
 use crate::tokenizer::Tokenizer;
-use crate::{Backend, Error, ModelFiles, Result, dot};
+use crate::{Backend, Error, ModelFiles, Result};
 
 const OUTPUT: &str = "classifier";
 const POOLER: &str = "bert.pooler.dense";
@@ -17,26 +18,6 @@ pub struct Reranker {
     tokenizer: Tokenizer,
     pooler: Dense,
     output: Dense,
-}
-
-struct Dense {
-    weights: Vec<Vec<f32>>,
-    biases: Vec<f32>,
-}
-
-impl Dense {
-    fn load(weights: &Weights<'_>, name: &str, shape: [usize; 2]) -> Result<Self> {
-        Ok(Self {
-            weights: weights.one(format!("{name}.weight"), &shape)?.values.to_vec2()?,
-            biases: weights.one(format!("{name}.bias"), &shape[..1])?.values.to_vec1()?,
-        })
-    }
-
-    /// Row by row, because candle's matmul may sum in an order that depends on the batch.
-    fn apply<'a>(&'a self, input: &'a [f32]) -> impl Iterator<Item = f32> + 'a {
-        let output = |(row, bias): (&Vec<f32>, &f32)| dot(row, input) + bias;
-        self.weights.iter().zip(&self.biases).map(output)
-    }
 }
 
 impl Reranker {

@@ -11,7 +11,7 @@ use crate::kernels::pack::{Format, Panels, Rows};
 /// packed and in the cache. Takes about `duration`.
 pub fn matmul_flops(precision: Precision, duration: Duration) -> f64 {
     const SIDE: usize = 256;
-    let format = Format::new(precision);
+    let format = Format::new(precision.into());
     let values: Vec<f32> = (0..SIDE * SIDE).map(|index| (index as f32).sin()).collect();
     let matrix = Matrix::new(&values, SIDE);
     let rates = rayon::broadcast(|_| {

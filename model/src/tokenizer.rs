@@ -36,10 +36,15 @@ impl Tokenizer {
             let id = names.iter().find_map(|name| inner.token_to_id(name));
             id.ok_or_else(|| unusable(&format!("it has no {} token", names[0])))
         };
+        // MPNet's vocabulary also has BERT's markers, which it was never trained on.
+        let marker = |mut names: [&str; 2]| {
+            names.rotate_left(usize::from(config.family.follows_roberta()));
+            id(&names)
+        };
         Ok(Self {
             leading_space: config.family == Family::Roberta,
-            cls: id(&["[CLS]", "<s>"])?,
-            sep: id(&["[SEP]", "</s>"])?,
+            cls: marker(["[CLS]", "<s>"])?,
+            sep: marker(["[SEP]", "</s>"])?,
             keyword_marker: id(&["[unused6]", "[MASK]", "<mask>"])?,
             max_tokens: config.max_tokens(),
             inner,

@@ -6,6 +6,7 @@ use candle_core::{Device, Tensor, Var};
 use crate::batch::Sequence;
 use crate::encoder::Encoder;
 use crate::kernels::dropout::Dropout;
+use crate::kernels::pack::Format;
 use crate::optimiser::Moments;
 use crate::parameter::{Parameter, serialise};
 use crate::{Document, Error, Extractor, Result};
@@ -51,6 +52,9 @@ pub struct Trainer {
 
 impl Trainer {
     pub fn new(mut extractor: Extractor, training: Training) -> Result<Self> {
+        if extractor.encoder.backend().fused == Some(Format::Int8) {
+            return Err(Error::Int8InTraining);
+        }
         let (mut moments, fused) = (Vec::new(), extractor.encoder.backend().fused.is_some());
         for parameter in
             extractor.parameters_mut().skip(usize::from(training.freeze_word_embeddings))

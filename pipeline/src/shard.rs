@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
-use arrow::datatypes::Schema;
+use arrow::array::{BooleanArray, RecordBatch};
+use arrow::datatypes::{Schema, SchemaRef};
+use arrow::error::ArrowError;
 use bytes::Bytes;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::{ArrowPredicateFn, ParquetRecordBatchReaderBuilder, RowFilter};
 use parquet::arrow::{ArrowWriter, ProjectionMask};
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
@@ -32,6 +33,12 @@ pub(crate) struct Slot {
     stored: Stored,
     table: String,
     index: usize,
+}
+
+/// Picks rows by some of their columns, before the others are decoded.
+pub(crate) struct RowTest {
+    pub columns: SchemaRef,
+    pub passes: Box<dyn FnMut(RecordBatch) -> Result<BooleanArray, ArrowError> + Send>,
 }
 
 impl Stored {
@@ -80,11 +87,20 @@ impl Slot {
 
     /// The shard's rows, with only the columns that `wanted` has, if it is given.
     pub fn batches(&self, wanted: Option<&Schema>) -> Result<Vec<RecordBatch>> {
+        self.batches_where(wanted, None)
+    }
+
+    /// As [`Slot::batches`], less the rows that fail `test`.
+    pub fn batches_where(
+        &self,
+        wanted: Option<&Schema>,
+        test: Option<RowTest>,
+    ) -> Result<Vec<RecordBatch>> {
         let (Some(shard), Some(path)) = (self.shard(), self.path()) else {
             return Ok(Vec::new());
         };
         let bytes = read(self.store(), &path, &shard.file)?;
-        decode(bytes, wanted).map_err(|cause| Error::rows(&self.table, cause))
+        decode(bytes, wanted, test).map_err(|cause| Error::rows(&self.table, cause))
     }
 
     pub fn rows<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
@@ -135,13 +151,19 @@ fn encode(batch: &RecordBatch) -> Result<Vec<u8>, ParquetError> {
 pub(crate) fn decode(
     bytes: Bytes,
     wanted: Option<&Schema>,
+    test: Option<RowTest>,
 ) -> Result<Vec<RecordBatch>, ParquetError> {
     let mut reader = ParquetRecordBatchReaderBuilder::try_new(bytes)?.with_batch_size(BATCH_ROWS);
-    if let Some(wanted) = wanted {
+    let mask = |wanted: &Schema| {
         let columns =
             wanted.fields().iter().filter_map(|field| reader.schema().index_of(field.name()).ok());
-        let mask = ProjectionMask::roots(reader.parquet_schema(), columns);
-        reader = reader.with_projection(mask);
+        ProjectionMask::roots(reader.parquet_schema(), columns)
+    };
+    let projection = wanted.map_or(ProjectionMask::all(), mask);
+    if let Some(RowTest { columns, passes }) = test {
+        let predicate = ArrowPredicateFn::new(mask(&columns), passes);
+        reader = reader.with_row_filter(RowFilter::new(vec![Box::new(predicate)]));
     }
+    let reader = reader.with_projection(projection);
     Ok(reader.build()?.collect::<Result<_, _>>()?)
 }

@@ -29,7 +29,7 @@ class Model:
         *,
         encoder: Name | None = None,
         reranker: Name | None = None,
-        precision: Literal["f32", "bf16"] | None = None,
+        precision: Literal["f32", "bf16", "int8"] | None = None,
     ) -> None:
         # A Path is a folder even if it is called as a built-in model is.
         model = os.path.abspath(model) if isinstance(model, os.PathLike) else model

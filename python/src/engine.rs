@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
-use aspectnews_model::{Backend, ModelFiles, Precision};
+use aspectnews_model::{Arithmetic, Backend, Device, ModelFiles};
 use aspectnews_summarize::{
     AskModel, Asking, Aspect, Batch, Document, Documents, Error, Event, Format, Layout, Length,
     Model, ReadOptions, Request, Result, Settings, Source, Summarized, Summarizer, split_keywords,
@@ -22,7 +22,7 @@ struct Choice {
     taught: Option<String>,
     encoder: Option<String>,
     reranker: Option<String>,
-    precision: Option<Precision>,
+    precision: Option<Arithmetic>,
 }
 
 /// A text, a list of sentences, or a file or folder.
@@ -119,7 +119,8 @@ impl Choice {
 
     fn load(self) -> Result<Summarizer> {
         let model = self.model()?.with_encoders(self.encoder.as_deref(), self.reranker.as_deref());
-        let backend = Backend::cpu(self.precision.unwrap_or_else(Precision::fastest));
+        let arithmetic = self.precision.unwrap_or_else(|| Device::Cpu.fastest_for_inference());
+        let backend = Backend::for_inference(Device::Cpu, arithmetic)?;
         let mut settings = Settings { backend, ..Settings::default() };
         settings.encoder = self.encoder.unwrap_or(settings.encoder);
         Summarizer::load(model, settings)

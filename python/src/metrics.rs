@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use aspectnews_model::{Backend, Embedder, ModelFiles, Precision, bertscore};
+use aspectnews_model::{Backend, Embedder, ModelFiles, Precision};
 use aspectnews_summarize::Result;
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -65,9 +65,9 @@ impl BertScorer {
         progress: Bound<'_, PyAny>,
     ) -> PyResult<Vec<[f64; 3]>> {
         let embedder = Arc::clone(&self.0);
-        in_parts(py, (pairs, 16), progress, move |pairs| {
-            let vectors = embedder.encode(pairs.as_flattened())?;
-            let scores = vectors.par_chunks(2).map(|pair| bertscore([&pair[0]], &pair[1])[0]);
+        in_parts(py, (pairs, 64), progress, move |pairs| {
+            let pairs: Vec<_> = pairs.iter().map(|it| it.each_ref().map(String::as_str)).collect();
+            let scores = embedder.bertscore_pairs(&pairs)?.into_iter();
             Ok(scores.map(|it| [it.precision, it.recall, it.f1].map(f64::from)).collect())
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aspectnews_model::{Document, Embedder, TokenVectors, bertscore, nearness};
+use aspectnews_model::{Document, Embedder, Role, TokenVectors, bertscore, nearness};
 use rayon::prelude::*;
 
 use crate::Result;
@@ -10,7 +10,7 @@ use crate::signals::{Evidence, Weights};
 
 /// Token vectors take 1.5 kB each, so a long document is encoded this many sentences at a time.
 const SENTENCES_AT_ONCE: usize = 128;
-/// A longer sentence is encoded in pieces, since the encoder stops at 512 tokens.
+/// A longer sentence is encoded in pieces, since an encoder may stop at 128 tokens.
 const PIECE_CHARACTERS: usize = 500;
 /// Unrelated tokens mostly have a cosine below this.
 const UNRELATED: f32 = 0.1;
@@ -77,7 +77,7 @@ impl SentenceEncoder {
             .collect::<Result<_>>()?;
         let judge_all = |same: &[Document<'_>]| {
             let mut similarities = vec![Vec::new(); same.len()];
-            let vectors = self.encode(same[0].sentences, |pieces| {
+            let vectors = self.encode(Role::Passage, same[0].sentences, |pieces| {
                 for (similarities, document) in similarities.iter_mut().zip(same) {
                     let query = queries[document.keywords].as_ref();
                     similarities.push(query.map(|it| it.similarity(pieces)).unwrap_or_default());
@@ -98,13 +98,14 @@ impl SentenceEncoder {
     /// embeddings, of length 1.
     pub fn encode(
         &self,
+        role: Role,
         sentences: &[impl AsRef<str>],
         mut visit: impl FnMut(&[TokenVectors]),
     ) -> Result<Vec<Vec<f32>>> {
         let mut vectors = Vec::with_capacity(sentences.len());
         for part in sentences.chunks(SENTENCES_AT_ONCE) {
             let pieces: Vec<_> = part.iter().map(|sentence| pieces(sentence.as_ref())).collect();
-            let encoded = self.0.encode(&pieces.concat())?;
+            let encoded = self.0.encode_as(role, &pieces.concat())?;
             let mut rest = encoded.as_slice();
             for pieces in &pieces {
                 let (sentence, after) = rest.split_at(pieces.len());
@@ -125,7 +126,7 @@ impl SentenceEncoder {
         }
         let (list, phrase) = (texts.join(", "), keywords.join(" "));
         texts.extend([list.as_str(), &phrase]);
-        let mut each = self.0.encode(&texts)?;
+        let mut each = self.0.encode_as(Role::Query, &texts)?;
         Ok(each.pop().zip(each.pop()).map(|(phrase, list)| Query { each, list, phrase }))
     }
 }

@@ -34,9 +34,8 @@ impl Source {
             }
             Self::Plain { keys_values, heads } => {
                 let spans = Spans {
-                    tokens: end_to_end([keys_values.dim(0)?]),
                     queries: end_to_end([queries.dim(0)?]),
-                    picked: None,
+                    ..Spans::all([keys_values.dim(0)?])
                 };
                 plain::attention(queries, keys_values, &spans, *heads, Dropout::OFF)
             }

@@ -32,7 +32,13 @@ pub(super) fn fetch(model: &str) -> Result<ModelFiles> {
             Error::unusable(model, format!("{PICKLED_WEIGHTS}: {error}\n  {advice}"))
         })
     })?;
-    Ok(ModelFiles { name: model.to_owned(), config, tokenizer, weights })
+    Ok(ModelFiles {
+        name: model.to_owned(),
+        config,
+        tokenizer,
+        weights,
+        config_without_limit: None,
+    })
 }
 
 enum Origin {

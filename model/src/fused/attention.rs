@@ -37,7 +37,18 @@ impl<'a> Attention<'a> {
         let sequences =
             parts_mut(&mut out, self.spans.queries.iter().map(|span| span.len() * hidden));
         sequences.into_par_iter().with_max_len(1).enumerate().for_each(|(sequence, out)| {
-            let heads = self.each_head(sequence, |head| head.forward());
+            // A sentence is too little work to share out, and its heads can write in place.
+            if self.spans.tokens[sequence].len() <= CHUNK && !out.is_empty() {
+                for head in (0..self.heads).map(|index| self.head(sequence, index)) {
+                    head.forward(&mut out[head.cols.start..], hidden);
+                }
+                return;
+            }
+            let heads = self.each_head(sequence, |head| {
+                let mut out = vec![0.0; head.queries.rows * head.cols.len()];
+                head.forward(&mut out, head.cols.len());
+                out
+            });
             interleave(heads.iter(), hidden / self.heads, out, hidden);
         });
         out
@@ -68,22 +79,26 @@ impl<'a> Attention<'a> {
     }
 
     fn each_head<T: Send>(self, sequence: usize, work: impl Fn(&Head<'a>) -> T + Sync) -> Vec<T> {
+        (0..self.heads).into_par_iter().map(|index| work(&self.head(sequence, index))).collect()
+    }
+
+    fn head(self, sequence: usize, index: usize) -> Head<'a> {
         let hidden = self.queries.cols;
         let width = hidden / self.heads;
         let queries = self.queries.slice_rows(self.spans.queries[sequence].clone());
         let keys_values = self.keys_values.slice_rows(self.spans.tokens[sequence].clone());
-        let head = |head: usize| {
-            let cols = head * width..(head + 1) * width;
-            work(&Head {
-                queries: queries.slice_cols(cols.clone()),
-                keys: keys_values.slice_cols(cols.clone()),
-                values: keys_values.slice_cols(hidden + cols.start..hidden + cols.end),
-                cols,
-                format: self.format,
-                dropout: self.dropout.at(sequence).at(head),
-            })
-        };
-        (0..self.heads).into_par_iter().map(head).collect()
+        let cols = index * width..(index + 1) * width;
+        Head {
+            queries: queries.slice_cols(cols.clone()),
+            keys: keys_values.slice_cols(cols.clone()),
+            values: keys_values.slice_cols(hidden + cols.start..hidden + cols.end),
+            cols,
+            spans: self.spans,
+            sequence,
+            index,
+            format: self.format,
+            dropout: self.dropout.at(sequence).at(index),
+        }
     }
 }
 
@@ -107,6 +122,9 @@ struct Head<'a> {
     keys: Matrix<'a>,
     values: Matrix<'a>,
     cols: Range<usize>,
+    spans: &'a Spans,
+    sequence: usize,
+    index: usize,
     format: Format,
     dropout: Dropout,
 }
@@ -142,17 +160,25 @@ impl Head<'_> {
         room: &'s mut [f32],
     ) -> &'s mut [f32] {
         let scores = &mut room[..rows.len() * self.stride()];
-        let queries = Rows::of(self.queries.slice_rows(rows), self.format);
+        let queries = Rows::of(self.queries.slice_rows(rows.clone()), self.format);
         matmul(queries.left(), keys_across.right(), Onto::Zero, scores, self.stride());
+        if let Some(bias) = &self.spans.bias {
+            // The bias belongs after the scale that softmax applies.
+            let unscale = 1.0 / self.scale();
+            for (query, scores) in rows.zip(scores.chunks_exact_mut(self.stride())) {
+                let position = self.spans.position(self.sequence, query);
+                let biases = bias.of(self.index, position, self.keys.rows);
+                scores.iter_mut().zip(biases).for_each(|(score, bias)| *score += bias * unscale);
+            }
+        }
         softmax(scores, self.stride(), self.keys.rows, self.scale());
         scores
     }
 
-    fn forward(&self) -> Vec<f32> {
-        let width = self.keys.cols;
+    /// Writes to `out`, whose rows are `stride` apart.
+    fn forward(&self, out: &mut [f32], stride: usize) {
         let keys_across = Panels::transposed(self.keys, self.format);
         let values = Panels::of(self.values, self.format);
-        let mut out = vec![0.0; self.queries.rows * width];
         let mut room = self.scores();
         for rows in self.chunks() {
             let weights = self.probabilities(rows.clone(), &keys_across, &mut room);
@@ -162,11 +188,10 @@ impl Head<'_> {
                 weights.left(),
                 values.right(),
                 Onto::Zero,
-                &mut out[rows.start * width..],
-                width,
+                &mut out[rows.start * stride..],
+                stride,
             );
         }
-        out
     }
 
     /// The gradients of the queries, keys and values.

@@ -59,7 +59,7 @@ impl<'a> Backward<'a> {
         total: &mut [f32],
     ) -> Vec<f32> {
         let hidden = self.shape.hidden;
-        let rows = block_rows(gradient.len() / hidden);
+        let rows = block_rows(gradient.len() / hidden, self.format);
         let size = rows * hidden;
         let (mut to_residual, mut to_attended) = (zeros(gradient.len()), zeros(gradient.len()));
         let blocks = (
@@ -162,7 +162,7 @@ fn unproject(
     total: &mut [f32],
     inputs: usize,
 ) -> Vec<OutputGradient> {
-    let rows = block_rows(total.len() / inputs);
+    let rows = block_rows(total.len() / inputs, map.format);
     let blocks = total.par_chunks_mut(rows * inputs).zip(gradient.par_chunks(rows * outputs));
     blocks
         .with_max_len(1)

@@ -7,6 +7,7 @@ use super::ops::{Slot, values, with_values};
 use super::{block_rows, zeros};
 use crate::kernels::dropout::Dropout;
 use crate::kernels::norm::{NormTape, norm, norm_backward};
+use crate::kernels::pack::Format;
 use crate::kernels::vector::add;
 use crate::parameter::Parameter;
 
@@ -37,7 +38,7 @@ impl CustomOp1 for EmbedOp {
     fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> Result<(CpuStorage, Shape)> {
         let parameters = values(storage, layout)?;
         let (tokens, width) = (self.tables[0].1.len(), parameters.len() / 2);
-        let rows = block_rows(tokens);
+        let rows = block_rows(tokens, Format::F32);
         let mut out = zeros(tokens * width);
         let block = |(index, block): (usize, &mut [f32])| {
             for (table, ids) in &self.tables {
@@ -60,7 +61,7 @@ impl CustomOp1 for EmbedOp {
     fn bwd(&self, parameters: &Tensor, _: &Tensor, gradient: &Tensor) -> Result<Option<Tensor>> {
         let (tapes, parameters) = (self.tape.take()?, parameters.to_vec1::<f32>()?);
         let (tokens, width) = gradient.dims2()?;
-        let rows = block_rows(tokens);
+        let rows = block_rows(tokens, Format::F32);
         let block = |(index, (block, tape)): (usize, (&[f32], &NormTape))| {
             let mut block = block.to_vec();
             self.dropout.apply(&mut block, width, index * rows);

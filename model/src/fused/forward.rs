@@ -6,7 +6,7 @@ use super::attention::Attention;
 use super::linear::Linear;
 use super::{block_rows, zeros};
 use crate::batch::Spans;
-use crate::kernels::activation::activate;
+use crate::kernels::activation::{activate, activate_roughly};
 use crate::kernels::dropout::Dropout;
 use crate::kernels::matrix::Matrix;
 use crate::kernels::norm::{NormTape, norm};
@@ -90,7 +90,7 @@ impl Packed {
         }
         .forward();
 
-        let rows = block_rows(out.len() / hidden);
+        let rows = block_rows(out.len() / hidden, self.format);
         let blocks = out.par_chunks_mut(rows * hidden).zip(residual.par_chunks(rows * hidden));
         let blocks: Vec<_> = (blocks.with_max_len(1).enumerate())
             .map(|(index, (block, residual))| {
@@ -123,7 +123,10 @@ impl Packed {
         let mut wide = vec![0.0; block.len() / hidden * inner];
         let kept_middle = self.up.forward(Matrix::new(&middle, hidden), &mut wide, keep);
         let mut slopes = keep.then(|| vec![0.0; wide.len()]);
-        activate(activation, &mut wide, slopes.as_deref_mut());
+        match self.format {
+            Format::Int8 => activate_roughly(&mut wide),
+            _ => activate(activation, &mut wide, slopes.as_deref_mut()),
+        }
         let slopes = slopes.map(|slopes| Rows::of(Matrix::new(&slopes, inner), self.format));
         let activated = self.down.forward(Matrix::new(&wide, inner), block, keep);
         Site::Output.of(dropout).apply(block, hidden, first);
@@ -147,7 +150,7 @@ fn project(
     keep: bool,
 ) -> (Vec<f32>, Option<Vec<Panels>>) {
     let count = input.len() / width;
-    let rows = block_rows(count);
+    let rows = block_rows(count, linear.format());
     let mut out = zeros(count * linear.outputs());
     let blocks = out.par_chunks_mut(rows * linear.outputs()).zip(input.par_chunks(rows * width));
     let kept: Vec<_> = blocks

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::kernels::int8::{self, Kernel};
 use crate::kernels::matmul::{Onto, matmul};
 use crate::kernels::matrix::Matrix;
 use crate::kernels::pack::{Format, Panels, Rows};
@@ -13,35 +14,55 @@ fn weight(parameters: &[f32], inputs: usize) -> Matrix<'_> {
 }
 
 /// The map packed for the forward pass.
-pub(super) struct Linear {
-    weight: Panels,
-    bias: Vec<f32>,
-    format: Format,
+pub(super) enum Linear {
+    Floats { weight: Panels, bias: Vec<f32>, format: Format },
+    Bytes(int8::Weights),
 }
 
 impl Linear {
     pub fn new(parameters: &[f32], inputs: usize, format: Format) -> Self {
         let weight = weight(parameters, inputs);
-        let bias = parameters[weight.rows * inputs..].to_vec();
-        Self { weight: Panels::transposed(weight, format), bias, format }
+        let bias = &parameters[weight.rows * inputs..];
+        if format == Format::Int8 {
+            return Self::Bytes(int8::Weights::of(weight, bias));
+        }
+        Self::Floats { weight: Panels::transposed(weight, format), bias: bias.to_vec(), format }
     }
 
     pub fn outputs(&self) -> usize {
-        self.bias.len()
+        match self {
+            Self::Floats { bias, .. } => bias.len(),
+            Self::Bytes(weights) => weights.outputs,
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        match self {
+            Self::Floats { format, .. } => *format,
+            Self::Bytes(_) => Format::Int8,
+        }
     }
 
     /// Maps a block into `out`. With `keep`, returns the input as `parameter_gradient` needs it.
     pub fn forward(&self, input: Matrix<'_>, out: &mut [f32], keep: bool) -> Option<Panels> {
-        let rows = Rows::of(input, self.format);
-        matmul(rows.left(), self.weight.right(), Onto::Bias(&self.bias), out, self.outputs());
-        keep.then(|| Panels::of(input, self.format))
+        match self {
+            Self::Floats { weight, bias, format } => {
+                let rows = Rows::of(input, *format);
+                matmul(rows.left(), weight.right(), Onto::Bias(bias), out, bias.len());
+                keep.then(|| Panels::of(input, *format))
+            }
+            Self::Bytes(weights) => {
+                Kernel::fastest().matmul(input, weights, out);
+                None
+            }
+        }
     }
 }
 
 /// The map packed for the backward pass.
 pub(super) struct Reverse {
     weight: Panels,
-    format: Format,
+    pub format: Format,
 }
 
 /// One block's gradient of a map's output.

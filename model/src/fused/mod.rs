@@ -21,14 +21,16 @@ pub(crate) use past::SharedPast;
 
 use rayon::prelude::*;
 
-use crate::kernels::matmul::TILE_ROWS;
+use crate::kernels::pack::Format;
 
 /// Rows to a block. A block goes through a chain of operations on one thread, while it is in that
-/// core's cache. The size follows from the rows alone, and the count divides evenly among cores.
-fn block_rows(rows: usize) -> usize {
+/// core's cache. The size follows from the rows and format alone, and the count divides evenly among cores.
+fn block_rows(rows: usize, format: Format) -> usize {
+    const LEAST: usize = 32;
+    let tile = if format == Format::Int8 { LEAST } else { format.tile_rows() };
     let blocks = rows.div_ceil(128);
     let blocks = blocks.next_multiple_of(if blocks > 8 { 4 } else { 2 });
-    rows.div_ceil(blocks.max(1)).next_multiple_of(TILE_ROWS).max(4 * TILE_ROWS)
+    rows.div_ceil(blocks.max(1)).next_multiple_of(tile).max(LEAST)
 }
 
 /// Zeros, written by all threads: one thread would hold up the rest.

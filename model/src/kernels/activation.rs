@@ -28,6 +28,21 @@ fn tanh(x: f32) -> (f32, f32) {
     (value, (value * (1.0 - gate)).mul_add(square.mul_add(3.0 * CUBIC, LINEAR), gate))
 }
 
+/// x·Φ(x) to within 0.001, with Φ as a polynomial that reaches 0 and 1 at ∓3.5. That is far less
+/// than rounding to a byte then loses, so it serves for either form of GELU.
+#[inline(always)]
+fn rough(x: f32) -> f32 {
+    const EDGE: f32 = 3.5;
+    let x = if x > -EDGE { x } else { -EDGE };
+    let inside = if x < EDGE { x } else { EDGE };
+    let square = inside * inside;
+    let mut series: f32 = -5.790_575e-7;
+    for coefficient in [3.011_616e-5, -6.600_86e-4, 8.096_925e-3, -6.319_566e-2, 0.396_930_06] {
+        series = series.mul_add(square, coefficient);
+    }
+    x * series.mul_add(inside, 0.5)
+}
+
 #[inline(always)]
 fn map(values: &mut [f32], slopes: Option<&mut [f32]>, function: impl Fn(f32) -> (f32, f32)) {
     match slopes {
@@ -45,6 +60,12 @@ fn map(values: &mut [f32], slopes: Option<&mut [f32]>, function: impl Fn(f32) ->
 }
 
 vectorised! {
+    pub(crate) fn activate_roughly(values: &mut [f32]) {
+        for value in values {
+            *value = rough(*value);
+        }
+    }
+
     pub(crate) fn activate(kind: Activation, values: &mut [f32], slopes: Option<&mut [f32]>) {
         match kind {
             Activation::Gelu => map(values, slopes, exact),

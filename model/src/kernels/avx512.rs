@@ -30,6 +30,12 @@ impl Avx512 {
         // SAFETY: `self` exists only where the instructions do.
         unsafe { matmul_f32(left, right, onto, out, stride) }
     }
+
+    /// Fills `lines` with the first columns of `square`, which has 32 rows.
+    pub fn transpose(self, square: &[[u32; TILE_COLS]], lines: &mut [[u32; TILE_COLS]]) {
+        // SAFETY: `self` exists only where the instructions do.
+        unsafe { transpose_quarters(square, lines) }
+    }
 }
 
 impl Avx512Bf16 {
@@ -72,7 +78,7 @@ fn first_lanes(count: usize) -> __mmask16 {
 /// Up to 32 values, and zeros after them.
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn load(values: &[f32]) -> [__m512; 2] {
+pub(super) fn load(values: &[f32]) -> [__m512; 2] {
     let (start, count) = (values.as_ptr(), values.len());
     // SAFETY: the masks cover only lanes inside `values`, and other lanes are not read.
     unsafe {
@@ -92,7 +98,7 @@ fn load(values: &[f32]) -> [__m512; 2] {
 
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn store(values: &mut [f32], [low, high]: [__m512; 2]) {
+pub(super) fn store(values: &mut [f32], [low, high]: [__m512; 2]) {
     let (start, count) = (values.as_mut_ptr(), values.len());
     // SAFETY: the masks cover only lanes inside `values`, and other lanes are not written.
     unsafe {
@@ -106,6 +112,37 @@ fn store(values: &mut [f32], [low, high]: [__m512; 2]) {
                 first_lanes(count.saturating_sub(16)),
                 high,
             );
+        }
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+pub(super) fn transpose(square: [[u32; 16]; 16]) -> [[u32; 16]; 16] {
+    let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+    // SAFETY: both are 256 words.
+    let mut rows: [__m512i; 16] = unsafe { transmute(square) };
+    // Interleaving the halves rotates the 8 bits of a word's place by one. Four times swaps row and column.
+    for _ in 0..4 {
+        let before = rows;
+        for row in 0..8 {
+            rows[2 * row] = _mm512_permutex2var_epi32(before[row], low, before[row + 8]);
+            rows[2 * row + 1] = _mm512_permutex2var_epi32(before[row], high, before[row + 8]);
+        }
+    }
+    // SAFETY: both are 256 words.
+    unsafe { transmute(rows) }
+}
+
+#[target_feature(enable = "avx512f")]
+fn transpose_quarters(square: &[[u32; TILE_COLS]], lines: &mut [[u32; TILE_COLS]]) {
+    for (across, lines) in lines.chunks_mut(16).enumerate() {
+        for (down, rows) in square.as_chunks::<16>().0.iter().enumerate() {
+            let quarter = transpose(std::array::from_fn(|row| rows[row].as_chunks().0[across]));
+            for (line, words) in lines.iter_mut().zip(&quarter) {
+                line.as_chunks_mut().0[down] = *words;
+            }
         }
     }
 }

@@ -78,8 +78,11 @@ pub(crate) fn matmul(
     assert!(left.depth == right.depth && left.depth > 0 && left.format == right.format);
     #[cfg(target_arch = "x86_64")]
     {
-        if let Format::Pairs(cpu) = left.format {
-            return cpu.matmul(left, right, onto, out, stride);
+        if let Format::Pairs(cpu, amx) = left.format {
+            return match amx {
+                Some(amx) => amx.matmul(left, right, onto, out, stride),
+                None => cpu.matmul(left, right, onto, out, stride),
+            };
         }
         if let Some(cpu) = super::avx512::Avx512::detect() {
             return cpu.matmul(left, right, onto, out, stride);

@@ -16,11 +16,15 @@ macro_rules! vectorised {
 
 pub(crate) mod activation;
 pub(crate) mod adam;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+pub(crate) mod amx;
 pub(crate) mod attend;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx512;
 pub(crate) mod dropout;
+pub(crate) mod int8;
 pub(crate) mod matmul;
 pub(crate) mod matrix;
 pub(crate) mod norm;

@@ -4,6 +4,8 @@ use super::matrix::Matrix;
 
 /// Sums keep this many partial results on every instruction set, which fixes their order.
 pub(super) const LANES: usize = 16;
+/// Adding 1.5 × 2²³ rounds to a whole number and leaves it in the low bits.
+pub(super) const ROUND: f32 = 12_582_912.0;
 
 #[inline(always)]
 pub(super) fn fold_lanes(mut lanes: [f32; LANES], join: impl Fn(f32, f32) -> f32) -> f32 {
@@ -38,8 +40,6 @@ pub(super) fn sum_of(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f3
 /// denormal numbers, which are slow, out of later products.
 #[inline(always)]
 pub(super) fn exp(x: f32) -> f32 {
-    // Adding 1.5 × 2²³ rounds to a whole number and leaves it in the low bits.
-    const ROUND: f32 = 12_582_912.0;
     const LN_2_HIGH: f32 = 355.0 / 512.0;
     const LN_2_LOW: f32 = -2.121_944_4e-4;
     let x = x.clamp(-50.0, 50.0);

@@ -2,7 +2,11 @@ use proptest::prelude::*;
 
 use super::tiny::{self, FAMILIES};
 use super::{on_threads, relative_error, seeded};
-use crate::{Backend, Embedder, Error, ModelFiles, Precision};
+use crate::{Arithmetic, Backend, Device, Embedder, Error, ModelFiles, Precision};
+
+pub fn cpu(arithmetic: Arithmetic) -> Backend {
+    Backend::for_inference(Device::Cpu, arithmetic).unwrap()
+}
 
 pub fn vectors(embedder: &Embedder, texts: &[String]) -> Vec<f32> {
     let encoded = embedder.encode(texts).unwrap();
@@ -20,8 +24,8 @@ proptest! {
     #[test]
     fn a_batch_gives_exactly_what_its_rows_give_alone(lengths in prop::collection::vec(0..120usize, 1..14)) {
         let texts = tiny::sentences(1, &lengths);
-        for precision in [Precision::F32, Precision::Bf16] {
-            let embedder = embedder("bert", &Backend::cpu(precision));
+        for arithmetic in [Arithmetic::F32, Arithmetic::Bf16, Arithmetic::Int8] {
+            let embedder = embedder("bert", &cpu(arithmetic));
             let alone: Vec<f32> = texts.chunks(1).flat_map(|text| vectors(&embedder, text)).collect();
             prop_assert_eq!(on_threads(3, || vectors(&embedder, &texts)), alone);
         }
@@ -33,12 +37,14 @@ fn fused_encoders_equal_plain_ones() {
     let texts = tiny::sentences(2, &[1, 90, 17, 33, 70]);
     for family in FAMILIES {
         let plain = vectors(&embedder(family, &Backend::plain()), &texts);
-        for (precision, tolerance) in [(Precision::F32, 1e-5), (Precision::Bf16, 2e-2)] {
-            let error = relative_error(
-                &vectors(&embedder(family, &Backend::cpu(precision)), &texts),
-                &plain,
-            );
-            assert!(error < tolerance, "{family} in {precision}: {error}");
+        for (arithmetic, errors) in [
+            (Arithmetic::F32, 0.0..1e-5),
+            (Arithmetic::Bf16, 1e-4..2e-2),
+            (Arithmetic::Int8, 1e-3..5e-2),
+        ] {
+            let error =
+                relative_error(&vectors(&embedder(family, &cpu(arithmetic)), &texts), &plain);
+            assert!(errors.contains(&error), "{family} in {arithmetic}: {error}");
         }
     }
 }

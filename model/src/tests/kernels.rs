@@ -30,6 +30,17 @@ fn rounded(values_in: &[f32], format: Format) -> Vec<f32> {
     values(&tensor.to_dtype(candle_core::DType::F32).unwrap())
 }
 
+/// Each way in which this CPU can multiply bf16.
+fn bf16_kernels() -> Vec<Format> {
+    match Format::native_bf16() {
+        #[cfg(target_arch = "x86_64")]
+        Some(Format::Pairs(cpu, amx @ Some(_))) => {
+            vec![Format::Pairs(cpu, amx), Format::Pairs(cpu, None)]
+        }
+        other => Vec::from_iter(other),
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(60))]
 
@@ -40,7 +51,7 @@ proptest! {
         let stride = cols + 3;
         let before = noise(rows * stride, 3.0);
         let onto = [Onto::Zero, Onto::Bias(&bias), Onto::Output][onto as usize];
-        for format in [Format::F32, Format::Rounded].into_iter().chain(Format::native_bf16()) {
+        for format in [Format::F32, Format::Rounded].into_iter().chain(bf16_kernels()) {
             let (a_held, b_held) = (rounded(&a, format), rounded(&b, format));
             let expected = |index: usize| {
                 let (row, col) = (index / stride, index % stride);
@@ -52,7 +63,7 @@ proptest! {
             };
             let (by_rows, by_panels) = (Rows::of(Matrix::new(&a, depth), format), Panels::of(Matrix::new(&a_across, rows), format));
             let rights = [Panels::of(Matrix::new(&b, cols), format), Panels::transposed(Matrix::new(&b_across, depth), format)];
-            let kernels = if Some(format) == Format::native_bf16() { 1 } else { 2 };
+            let kernels = if matches!(format, Format::F32 | Format::Rounded) { 2 } else { 1 };
             for left in [by_rows.left(), by_panels.right().transposed()] {
                 for (right, kernel) in rights.iter().flat_map(|right| (0..kernels).map(move |kernel| (right, kernel))) {
                     let mut out = before.clone();

@@ -3,8 +3,10 @@ mod devices;
 mod encoder;
 mod extractor;
 mod generator;
+mod int8;
 mod kernels;
 mod published;
+mod sentence;
 mod tiny;
 mod training;
 

@@ -6,9 +6,11 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
 use crate::parameter::serialise;
-use crate::{Backend, Config, Design, Extractor, HeadShape, Layout, ModelFiles, Pooling};
+use crate::{
+    Backend, Config, Design, Extractor, HeadShape, Layout, ModelFiles, Pooling, distances,
+};
 
-pub const FAMILIES: [&str; 4] = ["bert", "albert", "distilbert", "roberta"];
+pub const FAMILIES: [&str; 5] = ["bert", "albert", "distilbert", "roberta", "mpnet"];
 pub const HEAD: HeadShape = HeadShape { layers: 2, heads: 4, feed_forward: 20 };
 pub const MAX_TOKENS: usize = 96;
 const WORDS: usize = 40;
@@ -31,7 +33,7 @@ pub fn files(family: &str) -> ModelFiles {
         "model_type": family, "vocab_size": vocabulary.len(), "hidden_size": 36, "embedding_size": 10,
         "intermediate_size": 53, "num_attention_heads": 4, "num_hidden_layers": 2,
         "hidden_act": if family == "albert" { "gelu_new" } else { "gelu" },
-        "max_position_embeddings": MAX_TOKENS + if family == "roberta" { 2 } else { 0 },
+        "max_position_embeddings": MAX_TOKENS + if ["roberta", "mpnet"].contains(&family) { 2 } else { 0 },
         "type_vocab_size": if family == "roberta" { 1 } else { 2 },
     });
     let config_json = config_json.to_string().into_bytes();
@@ -49,6 +51,9 @@ pub fn files(family: &str) -> ModelFiles {
     .map(|(name, shape)| (name.to_owned(), shape))
     .into();
     parts.extend((0..2).flat_map(|index| config.layer_shape().parts(config.family, index)));
+    if family == "mpnet" {
+        parts.insert(distances::TABLE.to_owned(), vec![distances::BUCKETS, 4]);
+    }
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let tensor = |(name, shape): (String, Vec<usize>)| {
         let centre = f32::from(name.to_lowercase().ends_with("norm.weight"));
@@ -62,6 +67,7 @@ pub fn files(family: &str) -> ModelFiles {
         config: config_json,
         tokenizer: tokenizer.to_string().into_bytes(),
         weights: serialise(parts.into_iter().map(tensor).collect()).unwrap(),
+        config_without_limit: None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! SQL over a store's runs, and over a step's inputs.
 
+mod filter;
 mod print;
 mod query;
 mod remote;

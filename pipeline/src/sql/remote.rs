@@ -37,7 +37,8 @@ impl ShardAddress {
     /// The shard's rows, with the columns of `schema`.
     pub fn read(&self, store: &Store, schema: &SchemaRef) -> anyhow::Result<Vec<RecordBatch>> {
         store.require_shared()?;
-        let batches = shard::decode(shard::read(store, &self.path, &self.file)?, Some(schema))?;
+        let batches =
+            shard::decode(shard::read(store, &self.path, &self.file)?, Some(schema), None)?;
         batches.iter().map(|batch| Ok(conform(batch, schema, &self.step)?)).collect()
     }
 }

@@ -13,16 +13,17 @@ use datafusion::catalog::{Session, TableProvider};
 use datafusion::datasource::memory::MemorySourceConfig;
 use datafusion::error::{DataFusionError, Result as SqlResult};
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
-use datafusion::logical_expr::{Expr, TableType};
+use datafusion::logical_expr::{Expr, TableProviderFilterPushDown, TableType};
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::filter::{Filters, is_cheap};
 use super::{RemoteScan, STEP_COLUMN, ShardAddress};
 use crate::Result;
 use crate::runtime::runtime;
-use crate::shard::Slot;
+use crate::shard::{RowTest, Slot};
 
 #[derive(Clone)]
 pub(super) enum Part {
@@ -34,6 +35,7 @@ pub(super) enum Part {
 pub(super) struct StoredTable {
     schema: SchemaRef,
     read_ahead: usize,
+    filters: Filters,
     parts: Arc<dyn Fn() -> Result<Vec<Part>> + Send + Sync>,
 }
 
@@ -44,7 +46,8 @@ impl StoredTable {
         read_ahead: usize,
         parts: impl Fn() -> Result<Vec<Part>> + Send + Sync + 'static,
     ) -> Arc<dyn TableProvider> {
-        Arc::new(StoredTable { schema, read_ahead, parts: Arc::new(parts) })
+        let (filters, parts) = (Filters::default(), Arc::new(parts));
+        Arc::new(StoredTable { schema, read_ahead, filters, parts })
     }
 
     /// Shards are read where the plan runs. Rows that are made in memory travel in the plan.
@@ -91,18 +94,27 @@ impl TableProvider for StoredTable {
         TableType::Base
     }
 
+    fn supports_filters_pushdown(
+        &self,
+        filters: &[&Expr],
+    ) -> SqlResult<Vec<TableProviderFilterPushDown>> {
+        use TableProviderFilterPushDown::{Inexact, Unsupported};
+        Ok(filters.iter().map(|it| if is_cheap(it) { Inexact } else { Unsupported }).collect())
+    }
+
     async fn scan(
         &self,
         session: &dyn Session,
         projection: Option<&Vec<usize>>,
-        _filters: &[Expr],
+        filters: &[Expr],
         limit: Option<usize>,
     ) -> SqlResult<Arc<dyn ExecutionPlan>> {
         let schema = datafusion::common::project_schema(&self.schema, projection)?;
         if let Some(remote) = session.config().get_extension::<RemoteScan>() {
             return self.scan_elsewhere(&remote, projection, limit).await;
         }
-        let projected = Arc::new(StoredTable { schema: schema.clone(), ..self.clone() });
+        let filters = Filters::new(filters, &self.schema, session)?;
+        let projected = Arc::new(StoredTable { schema: schema.clone(), filters, ..self.clone() });
         Ok(Arc::new(StreamingTableExec::try_new(schema, vec![projected], None, [], false, limit)?))
     }
 }
@@ -113,13 +125,13 @@ impl PartitionStream for StoredTable {
     }
 
     fn execute(&self, _context: Arc<TaskContext>) -> SendableRecordBatchStream {
-        let StoredTable { schema, read_ahead, parts } = self.clone();
+        let StoredTable { schema, read_ahead, filters, parts } = self.clone();
         let batches = stream::once(blocking(move || parts().map_err(external)))
             .map_ok(|parts| stream::iter(parts).map(SqlResult::Ok))
             .try_flatten()
             .map_ok(move |part: Part| {
-                let schema = schema.clone();
-                blocking(move || part.read(&schema))
+                let (schema, filters) = (schema.clone(), filters.clone());
+                blocking(move || part.read(&schema, filters))
             })
             .try_buffered(read_ahead)
             .map_ok(|batches| stream::iter(batches).map(SqlResult::Ok))
@@ -129,11 +141,17 @@ impl PartitionStream for StoredTable {
 }
 
 impl Part {
-    fn read(self, schema: &SchemaRef) -> SqlResult<Vec<RecordBatch>> {
+    fn read(self, schema: &SchemaRef, filters: Filters) -> SqlResult<Vec<RecordBatch>> {
         match self {
             Part::Rows(batch) => Ok(vec![conform(&batch, schema, "")?]),
+            Part::Shard { step, .. } if !filters.wants(&step)? => Ok(Vec::new()),
             Part::Shard { slot, step } => {
-                let batches = slot.batches(Some(schema)).map_err(external)?;
+                let test = filters.on_rows.map(|condition| {
+                    let (columns, step) = (condition.columns.clone(), step.clone());
+                    let passes = move |batch| Ok(condition.passes(&batch, &step)?);
+                    RowTest { columns, passes: Box::new(passes) }
+                });
+                let batches = slot.batches_where(Some(schema), test).map_err(external)?;
                 batches.iter().map(|batch| conform(batch, schema, &step)).collect()
             }
         }

@@ -196,3 +196,44 @@ fn a_column_that_an_older_run_lacks_is_null() {
         json!([{"extra": null, "value": 0, "step": "numbers"}])
     );
 }
+
+#[test]
+fn a_condition_that_the_scan_tries_gives_the_rows_that_it_would_give_afterwards() {
+    table! {
+        struct Wider in "squares" { extra: String, value: u64, square: i64 }
+    }
+    let (place, _) = session();
+    let sql = Sql::open(&place.store(), "r", &[Wider::info()]).unwrap();
+    sql.write("CREATE TABLE copy AS SELECT * FROM squares", Format::Csv, &mut io::sink()).unwrap();
+    let conditions = [
+        "value = 3",
+        "square > 20 AND value <> 7",
+        "value IN (1, 2, 5, 8, 99)",
+        "value NOT IN (1, 2, 3, 4, NULL)",
+        "extra IS NULL",
+        "extra = 'x'",
+        "extra = 'x' OR value < 2",
+        "step = 'squares/main'",
+        "step < 'a' OR value = 4",
+    ];
+    for condition in conditions {
+        for columns in ["*", "square", "count(*)"] {
+            let rows =
+                |table| json(&sql, &format!("SELECT {columns} FROM {table} WHERE {condition}"));
+            assert_eq!(rows("squares"), rows("copy"), "{columns} where {condition}");
+        }
+    }
+    let plan = print(&sql, "EXPLAIN ANALYZE SELECT * FROM squares WHERE value = 3", Format::Csv);
+    assert_has(&plan, &["selectivity=100% (1/1)"]);
+}
+
+#[test]
+fn a_damaged_shard_fails_a_filtered_query_unless_its_step_is_ruled_out() {
+    let (place, sql) = session();
+    place.files(&["numbers", ".parquet"]).iter().for_each(|shard| place.flip_a_bit(shard));
+    assert_has(
+        &message(sql.rows::<Number>("SELECT * FROM numbers WHERE value = 99")),
+        &["damaged"],
+    );
+    assert_eq!(json(&sql, "SELECT * FROM numbers WHERE step = 'other'"), json!([]));
+}

@@ -1,7 +1,7 @@
 //! A pretrained model as a step's parameter.
 
 use anyhow::Result;
-use aspectnews_model::{Backend, Device, Embedder, ModelFiles, Precision};
+use aspectnews_model::{Arithmetic, Backend, Device, Embedder, ModelFiles};
 use serde::Serialize;
 
 /// Articles to encode together: enough to keep the cores busy, and their vectors stay small.
@@ -23,12 +23,12 @@ pub(crate) struct Encoder {
 pub(crate) struct Compute {
     #[serde(skip)]
     pub device: Device,
-    pub precision: Precision,
+    pub precision: Arithmetic,
 }
 
 impl Compute {
     pub fn backend(self) -> Result<Backend> {
-        Ok(Backend::new(self.device, self.precision)?)
+        Ok(Backend::for_inference(self.device, self.precision)?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aspectnews_model::{Document, Embedder, dot};
+use aspectnews_model::{Document, Embedder, Role, dot};
 use aspectnews_text::bm25::{Index, Unit, rarity};
 use rayon::prelude::*;
 
@@ -131,7 +131,7 @@ impl Ask {
 
     fn question(&self, text: String) -> Result<Question> {
         let texts = std::slice::from_ref(&text);
-        let vector = self.encoder.encode(texts, |_| {})?.remove(0);
+        let vector = self.encoder.encode(Role::Query, texts, |_| {})?.remove(0);
         Ok(Question { vector, words: Words::of(&self.encoder.0, texts)?, text })
     }
 

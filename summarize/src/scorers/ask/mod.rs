@@ -47,7 +47,7 @@ impl Ask {
     pub fn load(mut model: AskModel, encoder: &str, backend: &Backend) -> Result<Self> {
         let fetch = |name: &str| ModelFiles::fetch(name).map(|files| (files.digest(), files));
         let (encoder_digest, files) = fetch(model.encoder.as_ref().map_or(encoder, |it| &it.name))?;
-        model.bind(files.name(), &encoder_digest, files.config()?.width())?;
+        model.bind(files.name(), &files.space_digest(), files.config()?.sentence_width())?;
         let (reranker_digest, reranker) = model.reranker.as_deref().map(fetch).transpose()?.unzip();
         Ok(Self {
             identity: digest(&(&model.weights, &model.lessons, &encoder_digest, reranker_digest)),

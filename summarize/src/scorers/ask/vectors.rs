@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use aspectnews_model::Role;
 use rayon::prelude::*;
 
 use crate::Result;
@@ -68,7 +69,7 @@ impl Vectors {
                     is_reused: true,
                 });
             }
-            let bytes = packed(&encoder.encode(sentences, |_| {})?);
+            let bytes = packed(&encoder.encode(Role::Passage, sentences, |_| {})?);
             let vectors = unpacked(&bytes, sentences.len());
             self.cache().as_mut().map_or(Ok(()), |cache| cache.put(key, bytes))?;
             Ok(Encoded { vectors: vectors.into(), is_reused: false })

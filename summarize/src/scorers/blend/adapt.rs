@@ -179,19 +179,19 @@ impl Blend {
         }
 
         let (width, folds) = (groups[0].rows[0].dense.len(), FOLDS.min(groups.len()));
-        // One fit for each fold, and a final one on all the documents.
-        let fit_without = |fold| {
+        let fit_without = |fold, guess: &[f64]| {
             let others = groups.iter().enumerate().filter(|(at, _)| at % folds != fold);
             let others: Vec<_> = others.map(|(_, group)| group).collect();
-            ridge::fit(&others, &scales(&others, signals.len(), width, vocabulary.len()))
+            ridge::fit(&others, &scales(&others, signals.len(), width, vocabulary.len()), guess)
         };
-        let mut fits: Vec<_> = (0..=folds).into_par_iter().map(fit_without).collect();
+        // The fit to all the documents is where each fold's search starts, and has no say in its end.
+        let mut dense = fit_without(folds, &vec![0.0; width + vocabulary.len()]);
+        let fits: Vec<_> = (0..folds).into_par_iter().map(|at| fit_without(at, &dense)).collect();
         let held_out = |(at, group): (usize, &Group)| {
             group.rows.iter().map(|row| row.score(&fits[at % folds])).collect()
         };
         let after: Vec<_> = groups.iter().enumerate().map(held_out).collect();
 
-        let mut dense = fits.swap_remove(folds);
         let words = vocabulary.into_iter().zip(dense.split_off(width)).collect();
         let embedding = dense.split_off(FREE + signals.len());
         // Short documents say nothing of `wording`, so it keeps its ratio to the rest of the score.

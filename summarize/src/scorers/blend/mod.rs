@@ -102,7 +102,7 @@ impl Blend {
             return Err(Error::file(files.name(), problem));
         }
         let model = BlendModel::of(&files)?.unwrap_or_default();
-        let width = files.config()?.width();
+        let width = files.config()?.sentence_width();
         if let Some(found) = model.correction.as_ref().map(|it| it.embedding.len())
             && found != width
         {

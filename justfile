@@ -97,6 +97,10 @@ notebooks store=env("ASPECTNEWS_STORE", "store"):
 test *args:
     cargo test "$@"
 
+# 300 kills and network faults over a folder, a bucket and a cluster
+soak:
+    cargo test --features cluster --test e2e -- --ignored --nocapture --test-threads 3 soak::
+
 # Formatting, lints and types; needs ruff, mypy and tsc
 lint:
     cargo fmt --all --check
@@ -111,10 +115,10 @@ bench *args:
     #!/bin/sh
     set -eu
     . scripts/features.sh
-    cargo build --bin aspectnews --example bench --features "$features"
+    cargo build --release --package aspectnews --bin aspectnews --example bench --features "$features"
     test -d "{{ target }}/peers" || python3 -m venv "{{ target }}/peers"
     "{{ target }}/peers/bin/pip" install --quiet --requirement benchmarks/requirements.txt
-    "{{ target }}/peers/bin/python" -m benchmarks --ours "{{ target }}/debug/examples/bench" --binary "{{ target }}/debug/aspectnews" "$@"
+    "{{ target }}/peers/bin/python" -m benchmarks --ours "{{ target }}/release/examples/bench" --binary "{{ target }}/release/aspectnews" "$@"
 
 # A release archive for this platform, in the target folder's dist/
 dist:

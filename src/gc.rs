@@ -13,7 +13,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let store = global.store()?;
+    let store = global.existing_store()?;
     let mut garbage = store.garbage()?;
     if let Some(megabytes) = args.cache {
         garbage.items.extend(store.cache_beyond(u64::from(megabytes) * 1_000_000)?.items);

@@ -83,7 +83,7 @@ enum Command {
     Runs(runs::Args),
     /// Show how two runs differ in settings and in metrics
     Compare(compare::Args),
-    /// Check every file of the store against its manifest
+    /// Check every file of the store against its manifest or checksum
     Verify,
     /// Remove what no run refers to
     Gc(gc::Args),
@@ -99,7 +99,7 @@ enum Command {
 fn main() -> ExitCode {
     // SAFETY: this is the first thing that the process does.
     unsafe { process::tune() };
-    let Cli { command, global } = Cli::parse();
+    let Cli { command, global } = parse();
     let error = match dispatch(command, &global) {
         Ok(code) => return code,
         Err(error) => error,
@@ -109,6 +109,17 @@ fn main() -> ExitCode {
     }
     say(&format!("error: {}", print::error(&error)));
     ExitCode::from(if error.chain().any(is_misuse) { 2 } else { 1 })
+}
+
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // clap repeats a wrong argument as it is, and a glob can make one of any file's name.
+        if std::env::args_os().any(|word| word.to_string_lossy().contains(char::is_control)) {
+            say(error.to_string().trim_end());
+            std::process::exit(error.exit_code());
+        }
+        error.exit()
+    })
 }
 
 fn is_misuse(cause: &(dyn std::error::Error + 'static)) -> bool {

@@ -4,6 +4,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use aspectnews_text::terminal::Screened;
 use comfy_table::{Table, TableComponent, presets};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -13,7 +14,7 @@ pub enum Format {
 }
 
 pub fn line(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{text}")
+    writeln!(Screened::new(io::stdout()), "{text}")
 }
 
 pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use aspectnews_pipeline::{Run, State};
 use aspectnews_stages::Settings;
@@ -24,10 +26,11 @@ struct Listing {
     recorded_at: String,
     steps_done: usize,
     steps: usize,
+    commits: BTreeMap<String, String>,
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let store = global.store()?;
+    let store = global.existing_store()?;
     if let Some(name) = args.delete {
         store.delete_run(&name)?;
         return Ok(print::line(format!(
@@ -58,11 +61,12 @@ fn listing(run: &Run) -> Result<Listing> {
     let (settings, steps) = (Settings::of(run)?, run.status()?.steps);
     Ok(Listing {
         name: run.name().to_owned(),
+        precision: settings.inference().to_string(),
         profile: settings.origin,
         overrides: settings.overrides,
-        precision: settings.precision.to_string(),
         recorded_at: run.recorded_at(),
         steps_done: steps.iter().filter(|step| step.state == State::Done).count(),
         steps: steps.len(),
+        commits: settings.commits,
     })
 }

@@ -2,9 +2,10 @@ use std::io::{BufWriter, Read};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use aspectnews_model::{Backend, Embedder, Precision};
+use aspectnews_model::{Arithmetic, Embedder};
 use aspectnews_stages::Misuse;
 use aspectnews_stages::score::{Pairs, Scorer};
+use aspectnews_text::terminal::Screened;
 
 use crate::Global;
 
@@ -13,10 +14,13 @@ use crate::Global;
   aspectnews score pairs.jsonl --metric rouge
   aspectnews score pairs.jsonl --metric bertscore --model albert/albert-base-v2 --layer 9")]
 pub struct Args {
-    /// JSON Lines, or another table, with `candidate` and `reference`; - reads JSON Lines from standard input
+    /// JSON Lines, or another table, with `candidate` and `reference`, which may be a list; - reads JSON Lines from standard input
     pairs: String,
     #[arg(long)]
     metric: Metric,
+    /// Have ROUGE keep the words of every script, where it usually sees only a-z and 0-9
+    #[arg(long)]
+    any_script: bool,
     /// BERTScore's encoder: a name on the Hugging Face hub or a folder [default: the profile's oracle]
     #[arg(long, value_name = "NAME|DIR")]
     model: Option<String>,
@@ -50,14 +54,17 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
                 Misuse("--model and --layer belong to --metric bertscore".to_owned()).into()
             );
         }
+        Metric::Rouge if args.any_script => Scorer::RougeAnyScript,
         Metric::Rouge => Scorer::Rouge,
+        Metric::Bertscore if args.any_script => {
+            return Err(Misuse("--any-script belongs to --metric rouge".to_owned()).into());
+        }
         Metric::Bertscore => {
             let oracle = global.profile()?.oracle;
             let model = args.model.as_ref().unwrap_or(&oracle.model);
             let layer = args.layer.or((*model == oracle.model).then_some(oracle.layer));
             // A metric should be the same on every machine, so auto means f32 here.
-            let backend =
-                Backend::new(global.device(), global.precision().unwrap_or(Precision::F32))?;
+            let backend = global.backend_or(Arithmetic::F32)?;
             Scorer::BertScore(Box::new(Embedder::load(
                 global.model_files(model)?,
                 layer,
@@ -66,7 +73,7 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
         }
     };
     let mut code = ExitCode::SUCCESS;
-    pairs.score(&scorer, &mut BufWriter::new(std::io::stdout()), |problem| {
+    pairs.score(&scorer, &mut BufWriter::new(Screened::new(std::io::stdout())), |problem| {
         aspectnews_pipeline::say(&format!("error: {problem}"));
         code = ExitCode::FAILURE;
     })?;

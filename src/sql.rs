@@ -2,8 +2,9 @@ use std::io::{BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use aspectnews_pipeline::{Format, Run, Sql, State, Store};
+use aspectnews_pipeline::{Format, Run, Sql, State, Store, say};
 use aspectnews_stages::{STAGES, functions};
+use aspectnews_text::terminal::Screened;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
@@ -51,7 +52,7 @@ pub fn run(args: Args, global: &Global) -> Result<ExitCode> {
             FormatChoice::Csv => Format::Csv,
             FormatChoice::Json => Format::Json,
         };
-        let mut out = BufWriter::new(std::io::stdout().lock());
+        let mut out = BufWriter::new(Screened::new(std::io::stdout().lock()));
         sql.write(query, format, &mut out)?;
         anyhow::Ok(out.flush()?)
     };
@@ -122,7 +123,7 @@ fn prompt(answer: impl Fn(&str) -> Result<()>) -> Result<ExitCode> {
                 if crate::is_closed_pipe(&error) {
                     return Err(error);
                 }
-                eprintln!("error: {}", print::error(&error));
+                say(&format!("error: {}", print::error(&error)));
                 failed = true;
             }
         }

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use aspectnews_pipeline::{Request, StepStatus};
+use aspectnews_pipeline::{Request, StepStatus, say};
 use aspectnews_stages::Experiment;
 
 use crate::Global;
@@ -20,6 +20,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let mut choices = global.choices();
     if choices.resume && choices.profile.is_none() {
         store.require_run(&name)?;
+    }
+    if !store.exists()? {
+        say(&format!("note: there is no store at {store}, so this is the plan of a first run"));
     }
     choices.resume = true;
     let experiment = Experiment::open(&store, &name, &choices, &global.store_options())?;

@@ -24,26 +24,24 @@ use datafusion_proto::bytes::physical_plan_to_bytes_with_extension_codec;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::time::{sleep, timeout};
-use tonic::transport::{Channel, Endpoint};
 
+use crate::delivery::Line;
 use crate::plan::Codec;
 use crate::scheduler::SLOTS_HEADER;
 use crate::{AGENT, Address, MESSAGE_BYTES, RUNTIME, failure, session};
 
-/// How long a scheduler may be without executors, which may be starting, or without a job's status.
+/// How long a scheduler may be out of reach, or without executors, which may be starting, or
+/// without a job's status.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// For a scheduler that a script has only just started.
 const START_UP: Duration = Duration::from_secs(2);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// A plan of many thousand tasks takes seconds to decode.
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 /// A scheduler of this product version.
 #[derive(Clone, Debug)]
 pub struct Cluster {
     address: Address,
-    scheduler: SchedulerGrpcClient<Channel>,
+    scheduler: SchedulerGrpcClient<Line>,
 }
 
 /// The scheduler is of another product version.
@@ -62,25 +60,15 @@ impl Cluster {
     /// Fails unless a scheduler of this version answers.
     pub fn connect(address: &Address) -> Result<Self> {
         RUNTIME.block_on(async {
-            let cluster = Self::unconnected(address)?;
-            let started = Instant::now();
-            while let Err(error) = cluster.status("").await {
-                if error.is::<Refused>() || started.elapsed() > START_UP {
-                    return Err(error);
-                }
-                sleep(LONGEST_PAUSE).await;
-            }
-            Ok(cluster)
+            Self::unconnected(address, START_UP)?.status("").await?;
+            Self::unconnected(address, PATIENCE)
         })
     }
 
-    /// Connects at each request, if it has to. Call it in the runtime.
-    pub(crate) fn unconnected(address: &Address) -> Result<Self> {
-        let endpoint = Endpoint::from_shared(format!("http://{}:{}", address.host, address.port))?
-            .user_agent(AGENT)?
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(REQUEST_TIMEOUT);
-        let scheduler = SchedulerGrpcClient::new(endpoint.connect_lazy())
+    /// Connects at each request, if it has to, and repeats a failed one for `patience`. Call it in
+    /// the runtime.
+    pub(crate) fn unconnected(address: &Address, patience: Duration) -> Result<Self> {
+        let scheduler = SchedulerGrpcClient::new(Line::new(address, patience)?)
             .max_encoding_message_size(MESSAGE_BYTES)
             .max_decoding_message_size(MESSAGE_BYTES);
         Ok(Self { address: address.clone(), scheduler })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use aspectnews_model::{Backend, Device, Precision};
+use aspectnews_model::{Arithmetic, Backend, Device, Precision};
 use aspectnews_pipeline::{StoreOptions, say};
 use aspectnews_stages::Misuse;
 use ballista_core::config::TaskSchedulingPolicy;
@@ -15,12 +15,15 @@ use datafusion::prelude::SessionConfig;
 use tokio::time::sleep;
 
 use crate::client::Refused;
+use crate::delivery::Line;
 use crate::engine::Engine;
 use crate::plan::Codec;
 use crate::worker::Worker;
-use crate::{AGENT, Address, Cluster, MESSAGE_BYTES, RUNTIME, session};
+use crate::{Address, Cluster, MESSAGE_BYTES, RUNTIME, session};
 
 const CHECK_EVERY: Duration = Duration::from_millis(500);
+/// A poll that is given up loses its tasks, so it waits for as long as the scheduler is out of reach.
+const POLL_PATIENCE: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Runs tasks, as many at once as it has threads.
 pub struct Executor {
@@ -37,14 +40,25 @@ pub struct Executor {
 impl Executor {
     /// Waits for the scheduler, and serves until a signal comes or the scheduler refuses it.
     pub fn serve(self) -> Result<()> {
+        let arithmetic = self.precision.into();
+        self.serve_in(arithmetic)
+    }
+
+    /// As [`Executor::serve`], with `arithmetic` in place of its precision.
+    pub fn serve_in(self, arithmetic: Arithmetic) -> Result<()> {
+        let backend = Backend::for_inference(self.device, arithmetic)?;
         self.check_reachable()?;
         let socket = TcpListener::bind(self.socket).and_then(|probe| probe.local_addr());
         let socket = socket.map_err(|cause| {
             anyhow!("cannot listen on {}: {cause}\n  choose another --port or --bind", self.socket)
         })?;
         let scratch = tempfile::Builder::new().prefix("aspectnews-executor-").tempdir()?;
-        let cluster = RUNTIME.block_on(async { Cluster::unconnected(&self.scheduler) })?;
-        let config = self.config(socket, scratch.path().display().to_string(), &cluster)?;
+        let (cluster, (relay, relaying)) = RUNTIME.block_on(async {
+            let relay = Line::new(&self.scheduler, POLL_PATIENCE)?.relay()?;
+            anyhow::Ok((Cluster::unconnected(&self.scheduler, Duration::ZERO)?, relay))
+        })?;
+        let work_dir = scratch.path().display().to_string();
+        let config = self.config(socket, relay, work_dir, &cluster, backend)?;
         let id = config.executor_id.clone();
         // A runtime of its own, whose end stops it asking for work. After a signal Ballista would
         // go on asking, and so join again, until it had no task left.
@@ -57,6 +71,7 @@ impl Executor {
             };
             tokio::select! {
                 ended = work => ended,
+                ended = relaying => ended.map_err(anyhow::Error::from),
                 refusal = self.watch(&cluster, joined) => Err(refusal),
                 _ = tokio::signal::ctrl_c() => Ok(()),
                 _ = sig_term() => Ok(()),
@@ -85,11 +100,13 @@ impl Executor {
     fn config(
         &self,
         socket: SocketAddr,
+        relay: SocketAddr,
         work_dir: String,
         cluster: &Cluster,
+        backend: Backend,
     ) -> Result<ExecutorProcessConfig> {
-        let backend = Backend::new(self.device, self.precision)?;
-        let functions = (&session::state(SessionConfig::new(), backend)?).into();
+        let functions =
+            (&session::state(SessionConfig::new(), backend, self.options.clone())?).into();
         let worker = Worker::new(self.device, self.options.clone());
         let Address { host, port } = socket.into();
         Ok(ExecutorProcessConfig {
@@ -98,8 +115,8 @@ impl Executor {
             port,
             // An executor that asks for its work has no such service, but the scheduler may try it.
             grpc_port: port,
-            scheduler_host: self.scheduler.host.clone(),
-            scheduler_port: self.scheduler.port,
+            scheduler_host: relay.ip().to_string(),
+            scheduler_port: relay.port(),
             vcores: self.threads,
             task_scheduling_policy: TaskSchedulingPolicy::PullStaged,
             work_dir: Some(work_dir),
@@ -109,7 +126,9 @@ impl Executor {
             override_function_registry: Some(Arc::new(functions)),
             override_config_producer: Some(Arc::new(|| session::config(SessionConfig::new()))),
             override_physical_codec: Some(Arc::new(Codec::with_worker(worker))),
-            override_create_grpc_client_endpoint: Some(Arc::new(|to| Ok(to.user_agent(AGENT)?))),
+            override_create_grpc_client_endpoint: Some(Arc::new(
+                |to| Ok(to.timeout(POLL_PATIENCE)),
+            )),
             ..ExecutorProcessConfig::default()
         })
     }

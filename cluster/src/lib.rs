@@ -11,6 +11,7 @@
 
 mod address;
 mod client;
+mod delivery;
 mod engine;
 mod executor;
 mod failure;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use aspectnews_model::{Backend, Precision};
-use aspectnews_pipeline::say;
+use aspectnews_pipeline::{StoreOptions, say};
 use axum::extract::{Request, State};
 use axum::http::header::USER_AGENT;
 use axum::middleware::{self, Next};
@@ -23,6 +23,7 @@ use datafusion::prelude::SessionConfig;
 use datafusion_proto::protobuf::{LogicalPlanNode, PhysicalPlanNode};
 use tonic::service::Routes;
 
+use crate::delivery::Replies;
 use crate::plan::Codec;
 use crate::{AGENT, Address, MESSAGE_BYTES, RUNTIME, session};
 
@@ -59,7 +60,8 @@ impl Scheduler {
         let Address { host, port } = self.address()?;
         let is_public = !self.listener.local_addr()?.ip().is_loopback();
         // It needs the functions' names and types, and never calls them.
-        let session = |config| session::state(config, Backend::cpu(Precision::F32));
+        let session =
+            |config| session::state(config, Backend::cpu(Precision::F32), StoreOptions::default());
         let config = SchedulerConfig {
             external_host: host,
             bind_port: port,
@@ -80,7 +82,8 @@ impl Scheduler {
                 .max_encoding_message_size(MESSAGE_BYTES)
                 .max_decoding_message_size(MESSAGE_BYTES);
             let front = middleware::from_fn_with_state(Arc::new((server, self.agent)), front);
-            let routes = Routes::new(grpc).into_axum_router().layer(front);
+            let once = middleware::from_fn_with_state(Replies::default(), Replies::answer);
+            let routes = Routes::new(grpc).into_axum_router().layer(once).layer(front);
             self.listener.set_nonblocking(true)?;
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             // Otherwise each small reply waits 40 ms for an acknowledgement.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use arrow::array::{AsArray, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use aspectnews_model::Precision;
+use aspectnews_model::{Arithmetic, Precision};
 use aspectnews_pipeline::{Executors, Job, Task};
 use aspectnews_summarize::{self as summarize, Portion, Readers, Reading, SemanticWeights};
 use futures::TryStreamExt;
@@ -23,7 +23,7 @@ pub(crate) enum Service {
     /// Runs a [`Task`], and replies with nothing: its result is in the store.
     Step(Job),
     /// Reads a numbered [`Portion`], and replies with the number and the readings.
-    Read(Reader),
+    Read(Reader, Arithmetic),
     /// Replies to a [`ShardAddress`](aspectnews_pipeline::ShardAddress) with its rows.
     Scan,
 }
@@ -32,7 +32,7 @@ impl fmt::Display for Service {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Step(job) => write!(out, "{} of the run {}", job.step, job.run),
-            Self::Read(reader) => write!(out, "summaries by {}", reader.model),
+            Self::Read(reader, _) => write!(out, "summaries by {}", reader.model),
             Self::Scan => write!(out, "the rows of shards"),
         }
     }
@@ -90,14 +90,21 @@ impl Executors for Cluster {
 impl Cluster {
     /// For [`Summarizer::with_readers`](summarize::Summarizer::with_readers).
     pub fn readers(&self, reader: Reader) -> Result<Box<dyn Readers>> {
+        let arithmetic = reader.precision.into();
+        self.readers_in(reader, arithmetic)
+    }
+
+    /// As [`Cluster::readers`], with `arithmetic` in place of the reader's precision.
+    pub fn readers_in(&self, reader: Reader, arithmetic: Arithmetic) -> Result<Box<dyn Readers>> {
         let portions = PORTIONS_PER_SLOT * self.slots()?;
-        Ok(Box::new(ClusterReaders { cluster: self.clone(), reader, portions }))
+        Ok(Box::new(ClusterReaders { cluster: self.clone(), reader, arithmetic, portions }))
     }
 }
 
 struct ClusterReaders {
     cluster: Cluster,
     reader: Reader,
+    arithmetic: Arithmetic,
     portions: usize,
 }
 
@@ -109,7 +116,7 @@ impl Readers for ClusterReaders {
     fn read(&self, portions: Vec<Portion>) -> summarize::Result<Vec<Vec<Reading>>> {
         let numbered: Vec<_> = portions.into_iter().enumerate().collect();
         let read = async {
-            let service = Service::Read(self.reader.clone());
+            let service = Service::Read(self.reader.clone(), self.arithmetic);
             let plan = ServeExec::over(service, numbered.chunks(1), json_schema())?;
             let replies: Vec<_> = self.cluster.execute(plan).await?.try_collect().await?;
             let replies = replies.iter().flat_map(json_texts).map(serde_json::from_str);

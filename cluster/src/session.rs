@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use aspectnews_model::Backend;
+use aspectnews_pipeline::StoreOptions;
 use ballista_core::config::BALLISTA_SCHEDULER_MAX_PARTITIONS_PER_TASK;
 use ballista_core::extension::SessionConfigExt;
 use ballista_core::utils::default_session_builder;
@@ -20,9 +21,13 @@ pub(crate) fn config(config: SessionConfig) -> SessionConfig {
 }
 
 /// Ballista's session with our functions, which a plan refers to by name.
-pub(crate) fn state(config: SessionConfig, backend: Backend) -> Result<SessionState> {
+pub(crate) fn state(
+    config: SessionConfig,
+    backend: Backend,
+    options: StoreOptions,
+) -> Result<SessionState> {
     let mut state = default_session_builder(config)?;
-    for function in aspectnews_stages::functions::all(backend) {
+    for function in aspectnews_stages::functions::all_with(backend, options) {
         state.register_udf(Arc::new(function))?;
     }
     Ok(state)

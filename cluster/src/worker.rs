@@ -6,7 +6,7 @@ use std::thread;
 use anyhow::{Result, ensure};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
-use aspectnews_model::{Backend, Device, ModelFiles};
+use aspectnews_model::{Arithmetic, Backend, Device, ModelFiles};
 use aspectnews_pipeline::{Job, Joined, STACK_BYTES, ShardAddress, Store, StoreOptions, say};
 use aspectnews_summarize::{Portion, Settings, Summarizer};
 use tokio::sync::oneshot;
@@ -23,7 +23,7 @@ pub(crate) struct Worker {
     options: StoreOptions,
     stores: Recent<String, Store>,
     steps: Recent<Job, Joined>,
-    summarizers: Recent<Reader, Summarizer>,
+    summarizers: Recent<(Reader, Arithmetic), Summarizer>,
 }
 
 impl Worker {
@@ -73,10 +73,10 @@ impl Worker {
                 joined.run(&serde_json::from_str(request)?)?;
                 Ok(Vec::new())
             }
-            Service::Read(reader) => {
-                let summarizer = self.summarizers.get(reader, || {
+            Service::Read(reader, arithmetic) => {
+                let summarizer = self.summarizers.get(&(reader.clone(), *arithmetic), || {
                     announce();
-                    self.summarizer(reader)
+                    self.summarizer(reader, *arithmetic)
                 })?;
                 let (number, portion): (usize, Portion) = serde_json::from_str(request)?;
                 Ok(vec![json_rows(&[(number, summarizer.read_portion(&portion)?)])?])
@@ -89,9 +89,8 @@ impl Worker {
         }
     }
 
-    fn summarizer(&self, reader: &Reader) -> Result<Summarizer> {
-        let Reader { model: name, identity, encoder, encoder_digest, weights, precision } =
-            reader.clone();
+    fn summarizer(&self, reader: &Reader, arithmetic: Arithmetic) -> Result<Summarizer> {
+        let Reader { model: name, identity, encoder, encoder_digest, weights, .. } = reader.clone();
         let check = |name: &str, own: &str, theirs: &str| {
             ensure!(
                 own == theirs,
@@ -104,7 +103,7 @@ impl Worker {
             check(&encoder, &ModelFiles::fetch(&encoder)?.digest(), &digest)?;
         }
         let model = aspectnews_stages::models::open(&name, &self.options)?;
-        let backend = Backend::new(self.device, precision)?;
+        let backend = Backend::for_inference(self.device, arithmetic)?;
         let summarizer = Summarizer::load(model, Settings { encoder, weights, backend })?;
         check(&name, summarizer.identity(), &identity)?;
         Ok(summarizer)

@@ -10,6 +10,7 @@ use reqwest::blocking::Response;
 use reqwest::header::{CONTENT_RANGE, ETAG, IF_RANGE, LAST_MODIFIED, LOCATION, RANGE, RETRY_AFTER};
 use reqwest::{Method, StatusCode, Url};
 
+use crate::checksum::has_checksum;
 use crate::retry::{Retries, is_passing, retry_after};
 use crate::{Error, Hub, Result, beside, make_parent, say};
 
@@ -49,7 +50,22 @@ impl Client {
 
     /// Downloads `url` to `partial`, going on from what an earlier try left there. The caller holds
     /// a lock on it, checks it, and then moves it into place or calls [`discard`].
-    pub fn download(&self, url: &str, partial: &Path) -> Result<()> {
+    ///
+    /// A file of the hub must match the hub's checksum, and the commit that it is from is returned.
+    pub fn download(&self, url: &str, partial: &Path) -> Result<Option<String>> {
+        if !Url::parse(url).is_ok_and(|url| self.is_hub(&url) && url.path().contains("/resolve/")) {
+            return self.transfer(url, partial).map(|()| None);
+        }
+        let Description { tag, commit, .. } = self.describe(url, Retries::new())?;
+        self.transfer(url, partial)?;
+        if !has_checksum(partial, &tag.unwrap_or_default()).map_err(Error::disk(partial))? {
+            discard(partial);
+            return Err(Error::Damaged);
+        }
+        Ok(commit)
+    }
+
+    pub(crate) fn transfer(&self, url: &str, partial: &Path) -> Result<()> {
         make_parent(partial)?;
         let length = || fs::metadata(partial).map_or(0, |file| file.len());
         let (mut retries, mut furthest) = (Retries::new(), length());

@@ -3,14 +3,18 @@
 //! A [`Client`] shows progress, gives up on a silent server, retries and resumes. A [`Repository`]
 //! puts the Hugging Face hub's cache on top of it, in the layout that Python's tools share.
 
+mod checksum;
 mod client;
 mod hub;
 mod lock;
 mod repository;
 mod retry;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
+pub use checksum::is_commit;
 pub use client::{Client, discard};
 pub use hub::{HUB, Hub};
 pub use lock::lock;
@@ -80,5 +84,6 @@ fn beside(path: &Path, ending: &str) -> PathBuf {
 /// Writes a line to standard error. A closed pipe must not end a download.
 fn say(line: &str) {
     use std::io::Write;
+    let line = line.replace(char::is_control, " ");
     let _ = writeln!(std::io::stderr(), "{line}");
 }

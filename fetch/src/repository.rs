@@ -8,14 +8,12 @@
 //! | `.no_exist/COMMIT/FILE` | Nothing; it records that the commit has no such file |
 
 use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use reqwest::StatusCode;
-use sha1::Sha1;
-use sha2::{Digest, Sha256};
 
+use crate::checksum::{has_checksum, is_commit};
 use crate::client::Description;
 use crate::retry::Retries;
 use crate::{Client, Error, Hub, Result, beside, discard, lock, make_parent};
@@ -27,6 +25,7 @@ pub struct Repository {
     hub: Hub,
     name: String,
     revision: String,
+    preferred: Option<String>,
     commit: OnceLock<String>,
     /// Why the hub could not be reached, so that each file does not wait for it again.
     outage: OnceLock<Error>,
@@ -36,7 +35,14 @@ impl Repository {
     /// `revision` is a branch, a tag or a whole commit id; `None` is the main branch.
     pub fn model(hub: Hub, name: &str, revision: Option<&str>) -> Self {
         let (name, revision) = (name.to_owned(), revision.unwrap_or(MAIN).to_owned());
-        Self { hub, name, revision, commit: OnceLock::new(), outage: OnceLock::new() }
+        let (commit, outage) = (OnceLock::new(), OnceLock::new());
+        Self { hub, name, revision, preferred: None, commit, outage }
+    }
+
+    /// Takes `commit` in place of the branch, unless the cache has the branch already or a mirror
+    /// holds nothing else.
+    pub fn preferring(self, commit: Option<&str>) -> Self {
+        Self { preferred: commit.map(str::to_owned), ..self }
     }
 
     pub fn url(&self, file: &str) -> String {
@@ -46,10 +52,13 @@ impl Repository {
     /// The commit that the files come from, once it is known. Touches no network.
     pub fn commit(&self) -> Option<&str> {
         if self.commit.get().is_none() {
-            let commit = if is_hex(&self.revision, 40) {
+            let commit = if is_commit(&self.revision) {
                 self.revision.clone()
+            } else if let Ok(commit) = fs::read_to_string(self.reference()) {
+                commit.trim().to_owned()
             } else {
-                fs::read_to_string(self.reference()).ok()?.trim().to_owned()
+                let snapshots = self.folder().join("snapshots");
+                self.preferred.clone().filter(|commit| snapshots.join(commit).is_dir())?
             };
             let _ = self.commit.set(Some(commit).filter(|commit| !commit.is_empty())?);
         }
@@ -93,7 +102,7 @@ impl Repository {
         let is_sound = |path: &Path| has_checksum(path, &tag).unwrap_or(false) && is_whole(path);
         if !is_sound(&blob) {
             let partial = beside(&blob, ".incomplete");
-            client.download(&url, &partial)?;
+            client.transfer(&url, &partial)?;
             if !is_sound(&partial) {
                 discard(&partial);
                 return Err(Error::Damaged);
@@ -133,7 +142,16 @@ impl Repository {
         };
         let mut answer = ask(&self.revision)?;
         match (self.commit(), answer.1.commit.clone()) {
-            (None, Some(commit)) => self.record_commit(commit)?,
+            (None, Some(theirs)) => {
+                let preferred = self.preferred.as_deref().filter(|ours| *ours != theirs);
+                match preferred.map(ask).transpose()? {
+                    Some(served) if served.1.commit == self.preferred => {
+                        let _ = self.commit.set(self.preferred.clone().unwrap_or_default());
+                        answer = served;
+                    }
+                    _ => self.record_commit(theirs)?,
+                }
+            }
             // The branch has moved since our first file.
             (Some(ours), Some(theirs)) if ours != theirs && ours != self.revision => {
                 answer = ask(ours)?;
@@ -195,30 +213,6 @@ impl Repository {
         let commit = self.commit().filter(|_| file.split('/').all(is_name))?;
         Some(self.folder().join(kind).join(commit).join(file))
     }
-}
-
-fn is_hex(text: &str, length: usize) -> bool {
-    text.len() == length && text.bytes().all(|c| matches!(c, b'0'..=b'9' | b'a'..=b'f'))
-}
-
-/// The hub tags a large file with its SHA-256, and a small one with Git's id for it. A mirror may
-/// use a plain SHA-1, or a tag of its own that cannot be checked.
-fn has_checksum(path: &Path, tag: &str) -> std::io::Result<bool> {
-    fn hash<D: Digest + std::io::Write>(mut bytes: impl Read) -> std::io::Result<String> {
-        let mut hasher = D::new();
-        std::io::copy(&mut bytes, &mut hasher)?;
-        Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
-    }
-    let file = File::open(path)?;
-    Ok(if is_hex(tag, 64) {
-        hash::<Sha256>(file)? == tag
-    } else if is_hex(tag, 40) {
-        let git_header = format!("blob {}\0", file.metadata()?.len());
-        hash::<Sha1>(git_header.as_bytes().chain(file))? == tag
-            || hash::<Sha1>(File::open(path)?)? == tag
-    } else {
-        true
-    })
 }
 
 #[cfg(unix)]

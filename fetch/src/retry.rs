@@ -80,7 +80,7 @@ mod tests {
         let mut retries = Retries::new();
         let pauses: Vec<_> =
             std::iter::from_fn(|| retries.next_pause(&Error::Stalled(0.0))).collect();
-        let total = stall * (pauses.len() as u32 + 1) + pauses.iter().sum();
+        let total = stall * (pauses.len() as u32 + 1) + pauses.iter().sum::<Duration>();
         assert!(!pauses.is_empty() && total < Duration::from_secs(180), "{total:?}");
     }
 

@@ -9,7 +9,7 @@ use bytes::Bytes;
 
 use crate::attempt::Attempt;
 use crate::layout::{AttemptFile, StepFile};
-use crate::{Result, digest, survey};
+use crate::{Result, digest, say, survey};
 
 struct Checkpoint {
     position: u64,
@@ -38,17 +38,25 @@ impl Attempt {
         let digest = digest::short(&digest::of_bytes(&bytes)).to_owned();
         self.store.put(&self.path(AttemptFile::Checkpoint { position, total, digest }), bytes)?;
         // Only earlier positions go, so two processes never delete each other's last checkpoint.
-        self.delete_checkpoints(|saved| saved.position < position)
+        self.delete_checkpoints(|saved| saved.position < position);
+        Ok(())
     }
 
-    pub fn drop_checkpoints(&self) -> Result<()> {
-        self.delete_checkpoints(|_| true)
+    pub fn drop_checkpoints(&self) {
+        self.delete_checkpoints(|_| true);
     }
 
-    fn delete_checkpoints(&self, which: impl Fn(&Checkpoint) -> bool) -> Result<()> {
-        let paths: Vec<_> =
-            self.checkpoints()?.into_iter().filter(which).map(|saved| saved.path).collect();
-        self.store.backend().delete(&paths)
+    /// A checkpoint that stays costs only space, which is no reason to end a run.
+    fn delete_checkpoints(&self, which: impl Fn(&Checkpoint) -> bool) {
+        let deleted = self.checkpoints().and_then(|saved| {
+            let paths: Vec<_> = saved.into_iter().filter(which).map(|saved| saved.path).collect();
+            self.store.backend().delete(&paths)
+        });
+        if let Err(error) = deleted {
+            let error = error.to_string();
+            let cause = error.lines().next().unwrap_or_default();
+            say(&format!("warning: an old checkpoint stays until `aspectnews gc`: {cause}"));
+        }
     }
 
     /// In order of position.

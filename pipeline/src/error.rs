@@ -16,10 +16,19 @@ pub enum Error {
     S3 { action: &'static str, path: String, cause: Box<object_store::Error> },
 
     #[error(
-        "no credentials for {location}\n  set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY \
-         (AWS_PROFILE is not read)\n  or pass --s3-instance-role to use this machine's role"
+        "no credentials for {location}\n  set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, \
+         or name a profile of ~/.aws in AWS_PROFILE\n  or pass --s3-instance-role to use this machine's role"
     )]
     NoCredentials { location: String },
+
+    #[error("cannot use the AWS profile {name}: {problem}")]
+    AwsProfile { name: String, problem: String },
+
+    #[error(
+        "the server of {location} ignores `If-None-Match`, so one person's answers could replace another's\n  \
+         keep answers in a folder, or on a server with conditional writes, by naming it with --store"
+    )]
+    NoCreateOnly { location: String },
 
     #[error("cannot use {location:?}: {problem}\n  give a folder, or s3://BUCKET/PREFIX")]
     BadLocation { location: String, problem: String },

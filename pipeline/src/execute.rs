@@ -44,7 +44,7 @@ impl Execution<'_> {
         global(&self.inputs, &mut output)?;
         let (tables, files) = output.finish()?;
         let manifest = attempt.finish(&self.manifest(tables, files, 0.0))?;
-        attempt.drop_checkpoints()?;
+        attempt.drop_checkpoints();
         Ok((attempt.number, manifest))
     }
 

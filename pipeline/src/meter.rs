@@ -65,6 +65,8 @@ impl Meter {
 
 /// Unlike `eprintln!`, survives a closed standard error: hours of work must not end with a pager.
 pub fn say(line: &str) {
+    // A file's name can hold an escape sequence, which must not drive the terminal.
+    let line = line.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}");
     if cfg!(test) {
         // The test harness captures only the macro.
         eprintln!("{line}");

@@ -23,6 +23,8 @@ struct Inner {
     backend: Backend,
     marked: AtomicBool,
     stopped: AtomicBool,
+    /// Whether create-only writes have been seen to hold.
+    probed: AtomicBool,
 }
 
 impl Store {
@@ -32,6 +34,7 @@ impl Store {
             backend: Backend::open(location, options)?,
             marked: false.into(),
             stopped: false.into(),
+            probed: false.into(),
         }));
         store.exists()?;
         Ok(store)
@@ -74,6 +77,13 @@ impl Store {
     /// Writes a file unless it exists, and returns what it holds afterwards.
     pub(crate) fn create(&self, path: &str, bytes: Bytes) -> Result<Bytes> {
         self.mark()?;
+        // Where the last writer wins, a step's work is merely repeated, but people's is lost.
+        if path.starts_with(layout::PEOPLE) && !self.0.probed.load(Ordering::Relaxed) {
+            if !self.backend().honours_create(layout::MARKER)? {
+                return Err(Error::NoCreateOnly { location: self.to_string() });
+            }
+            self.0.probed.store(true, Ordering::Relaxed);
+        }
         self.backend().create(path, bytes)
     }
 

@@ -77,19 +77,50 @@ pub fn texts(
     bytes: Bytes,
     columns: &'static [&'static str],
 ) -> Result<impl Iterator<Item = Result<Vec<String>>> + Send + use<>> {
+    read_cells(name, bytes, columns, one_text)
+}
+
+/// As [`texts`], where a cell of the columns in `lists` may also be a list of one or more texts.
+pub fn text_lists(
+    name: &str,
+    bytes: Bytes,
+    columns: &'static [&'static str],
+    lists: &'static [&'static str],
+) -> Result<impl Iterator<Item = Result<Vec<Vec<String>>>> + Send + use<>> {
+    read_cells(name, bytes, columns, move |cell, column| match cell {
+        Value::Array(items) if lists.contains(&column) => {
+            let texts: Option<Vec<_>> = items.into_iter().map(|it| one_text(it, column).ok()).collect();
+            let texts = texts.filter(|texts| !texts.is_empty());
+            texts.ok_or_else(|| format!("its {column} is not a list of one or more texts"))
+        }
+        cell => Ok(vec![one_text(cell, column)?]),
+    })
+}
+
+fn one_text(cell: Value, column: &str) -> std::result::Result<String, String> {
+    match cell {
+        Value::String(text) => Ok(text),
+        Value::Number(number) => Ok(number.to_string()),
+        Value::Null => Err(format!("the row has no {column}")),
+        _ => Err(format!("its {column} is not one text")),
+    }
+}
+
+/// `convert` is given each cell with its column's name, and says what is wrong with a bad one.
+fn read_cells<T, F: Fn(Value, &str) -> std::result::Result<T, String> + Send>(
+    name: &str,
+    bytes: Bytes,
+    columns: &'static [&'static str],
+    convert: F,
+) -> Result<impl Iterator<Item = Result<Vec<T>>> + Send + use<T, F>> {
     let required = columns.iter().map(|name| Column::required(&[name])).collect();
     let (file, table) = open(name, bytes, None)?;
     let rows = table.read(&file, required)?;
     let name = name.to_owned();
     Ok(rows.map(move |row| {
         let Row { line, cells, .. } = row?;
-        let text = |(cell, column)| match cell {
-            Value::String(text) => Ok(text),
-            Value::Number(number) => Ok(number.to_string()),
-            Value::Null => Err(Error::row(&name, line, format!("the row has no {column}"))),
-            _ => Err(Error::row(&name, line, format!("its {column} is not one text"))),
-        };
-        cells.into_iter().zip(columns).map(text).collect()
+        let converted = cells.into_iter().zip(columns).map(|(cell, column)| convert(cell, column));
+        converted.map(|cell| cell.map_err(|problem| Error::row(&name, line, problem))).collect()
     }))
 }
 

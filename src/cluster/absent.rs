@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use aspectnews_model::Precision;
+use aspectnews_model::Arithmetic;
 use aspectnews_pipeline::{Executors, Sql};
 use aspectnews_summarize::{Settings, Summarizer};
 
@@ -38,7 +38,7 @@ impl Link {
         _: Summarizer,
         _: String,
         _: Settings,
-        _: Precision,
+        _: Arithmetic,
         _: bool,
     ) -> Result<Summarizer> {
         match *self {}

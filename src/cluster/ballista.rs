@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use aspectnews_cluster::{Cluster, Executor, Reader, Scheduler};
-use aspectnews_model::{ModelFiles, Precision};
+use aspectnews_model::{Arithmetic, ModelFiles, Precision};
 use aspectnews_pipeline::{Executors, Sql, stop_on_signals};
 use aspectnews_summarize::{Settings, Summarizer};
 
@@ -23,10 +23,10 @@ pub fn run(Args { role, bind }: Args, global: &Global) -> Result<()> {
             socket: (bind, port.unwrap_or(0)).into(),
             threads: rayon::current_num_threads(),
             device: global.device(),
-            precision: global.precision_or_fastest(),
+            precision: global.device().fastest(),
             options: global.store_options(),
         }
-        .serve(),
+        .serve_in(global.precision_or_fastest()),
     }
 }
 
@@ -53,7 +53,7 @@ impl Link {
         summarizer: Summarizer,
         model: String,
         Settings { encoder, weights, .. }: Settings,
-        precision: Precision,
+        arithmetic: Arithmetic,
         ranks_by_topic: bool,
     ) -> Result<Summarizer> {
         stop_on_signals()?;
@@ -62,7 +62,8 @@ impl Link {
             .transpose()?
             .map(|files| files.digest());
         let identity = summarizer.identity().to_owned();
+        let precision = arithmetic.precision().unwrap_or(Precision::F32);
         let reader = Reader { model, identity, encoder, encoder_digest, weights, precision };
-        Ok(summarizer.with_readers(self.0.readers(reader)?))
+        Ok(summarizer.with_readers(self.0.readers_in(reader, arithmetic)?))
     }
 }

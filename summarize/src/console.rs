@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
+use aspectnews_text::terminal::harmless;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::request::one_line;
@@ -35,7 +36,7 @@ impl Console {
 
     pub fn say(&self, line: &str) {
         // With standard error closed there is nobody to tell, and the summaries still matter.
-        self.hidden(|| writeln!(io::stderr(), "{line}")).ok();
+        self.hidden(|| writeln!(io::stderr(), "{}", harmless(line))).ok();
     }
 
     /// Names only the first document that has `note`.

@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use std::iter::Peekable;
 
 use aspectnews_read::extension;
+use aspectnews_text::terminal::Screened;
 
 use crate::asking::has_question;
 use crate::console::Console;
@@ -114,7 +115,7 @@ impl Job {
         });
         let out: Box<dyn Write + Send> = match &output {
             Some(output) => Box::new(output.writer()?),
-            None => Box::new(io::stdout()),
+            None => Box::new(Screened::new(io::stdout())),
         };
         let mut writer = format.writer(layout, out)?;
         let cache = cache.map(|cache| cache as &mut dyn Cache);

@@ -24,7 +24,11 @@ impl Statement {
             vector,
             facts: Facts::of(sentence),
         };
-        let vectors = summarizer.semantic()?.encoder.encode(sentences, |_| ())?;
+        let vectors = summarizer.semantic()?.encoder.encode(
+            aspectnews_model::Role::Passage,
+            sentences,
+            |_| (),
+        )?;
         Ok(sentences.iter().zip(vectors).map(statement).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use aspectnews_model::{Backend, Embedder, ModelFiles, Precision};
+use aspectnews_model::{Backend, Embedder, ModelFiles};
 use serde::{Deserialize, Serialize};
 
 use crate::novelty::Known;
@@ -29,7 +29,7 @@ impl Default for Settings {
         Self {
             encoder: Semantic::MODEL.to_owned(),
             weights: SemanticWeights::default(),
-            backend: Backend::cpu(Precision::fastest()),
+            backend: Backend::fastest_for_inference(),
         }
     }
 }

@@ -71,3 +71,42 @@ fn a_wrong_key_or_bucket_is_named() {
     let run = format!("run --profile tiny.toml --store {}", server.url("s"));
     scratch.env("AWS_SECRET_ACCESS_KEY", "wrong").run(&run).fails(1, &["AWS_SECRET_ACCESS_KEY"]);
 }
+
+#[test]
+fn a_profile_of_the_aws_files_opens_a_bucket() {
+    let server = S3Server::start();
+    let own = std::collections::HashMap::<_, _>::from_iter(server.env());
+    let (id, secret) = (&own["AWS_ACCESS_KEY_ID"], &own["AWS_SECRET_ACCESS_KEY"]);
+    let scratch = Scratch::new().env("AWS_ENDPOINT_URL", &server.endpoint());
+    let keys = format!("[lab]\naws_access_key_id = {id}\naws_secret_access_key = {secret}\n");
+    scratch.write("aws/credentials", keys);
+    let scratch = scratch.env("AWS_METADATA_ENDPOINT", &server.endpoint());
+    let run = format!("run ingest --profile tiny.toml --store {}", server.url("s"));
+    scratch.run(&run).fails(1, &["no credentials", "AWS_PROFILE"]);
+    scratch.env("AWS_PROFILE", "lab").ok(&run);
+}
+
+#[test]
+fn ask_in_sql_reaches_its_model_by_the_machines_role_only_when_told_to() {
+    let (server, scratch) = (S3Server::start(), Scratch::new());
+    let own = std::collections::HashMap::<_, _>::from_iter(server.env());
+    let role = serde_json::json!({
+        "AccessKeyId": own["AWS_ACCESS_KEY_ID"], "SecretAccessKey": own["AWS_SECRET_ACCESS_KEY"],
+        "Token": "dummy", "Expiration": "2999-01-01T00:00:00Z",
+    });
+    scratch.write("metadata/latest/api/token", "dummy");
+    scratch.write("metadata/latest/meta-data/iam/security-credentials/index", "role");
+    scratch.write("metadata/latest/meta-data/iam/security-credentials/role", role.to_string());
+    let metadata = FileServer::start(scratch.path("metadata"));
+    let scratch = scratch
+        .env("AWS_ENDPOINT_URL", &server.endpoint())
+        .env("AWS_METADATA_ENDPOINT", &metadata.endpoint());
+    copy(&scratch.path("tiny-bert"), &server.folder().join("model"));
+
+    let query =
+        format!("sql \"SELECT ask('It rained.', 'What fell?', '{}')\"", server.url("model"));
+    scratch.run(&query).fails(1, &["no credentials"]);
+    assert_eq!(metadata.request_count(), 0);
+    // The files are read, and turn out to be a bare encoder's.
+    scratch.run(&format!("{query} --s3-instance-role")).fails(1, &["not trained"]);
+}

@@ -36,8 +36,12 @@ mod review;
 mod running;
 mod score;
 mod scratch;
+#[cfg(all(unix, feature = "cluster"))]
+mod soak;
 mod stored;
 mod summarize;
 mod teach;
 mod teacher;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod upkeep;

@@ -145,3 +145,32 @@ fn story_files_give_their_text_and_highlights() {
     assert_has(rows[0]["highlights"].as_str().unwrap(), &["Dam holds", "\nWater rises"]);
     assert_eq!(scratch.lines("SELECT article_id, detail FROM rejects"), ["latin,it is not UTF-8"]);
 }
+
+#[test]
+fn a_domain_in_two_unicode_forms_is_one_domain() {
+    let (scratch, forms) = (Scratch::new(), ["s\u{e9}isme", "se\u{301}isme"]);
+    let rated = demo("evaluation.jsonl").into_iter().enumerate().map(|(row, mut article)| {
+        article["domain"] = forms[row % 2].into();
+        format!("{article}\n")
+    });
+    scratch.write("rated.jsonl", rated.collect::<String>());
+    let exemplars = forms.map(|form| format!("--set domains.{form}.exemplar=Tremors")).join(" ");
+    scratch.tiny(&format!("filter --set ingest.evaluation=rated.jsonl {exemplars}"));
+    for table in ["eval_sentences", "domain_scores"] {
+        let query = format!("SELECT DISTINCT domain FROM {table} WHERE domain LIKE '%isme'");
+        assert_eq!(scratch.lines(&query), [forms[0]]);
+    }
+}
+
+#[test]
+fn a_run_on_another_script_is_warned_that_rouge_drops_it() {
+    let scratch = Scratch::new();
+    let ratings = serde_json::json!({ "geo": [[3, 0]] });
+    let row =
+        serde_json::json!({ "sentences": ["Порт закрыт.", "Шёл дождь."], "ratings": ratings });
+    scratch.write("rated.jsonl", row.to_string());
+    let run = "evaluate --systems lead3";
+    assert!(!scratch.tiny(run).stderr.contains("ROUGE sees"));
+    let warned = scratch.tiny(&format!("{run} --set ingest.evaluation=rated.jsonl"));
+    assert_has(&warned.stderr, &["ROUGE sees only", "100%"]);
+}

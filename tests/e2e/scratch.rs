@@ -32,8 +32,11 @@ impl Scratch {
         copy(&repository("tests/fixtures/tiny.toml"), &scratch.path("tiny.toml"));
         copy(&repository("tests/fixtures/tiny-bert"), &scratch.path("tiny-bert"));
         let cache = scratch.path("cache");
+        let [config, credentials] = ["aws/config", "aws/credentials"].map(|it| scratch.path(it));
         scratch
             .env("ASPECTNEWS_CACHE", cache.to_str().unwrap())
+            .env("AWS_CONFIG_FILE", config.to_str().unwrap())
+            .env("AWS_SHARED_CREDENTIALS_FILE", credentials.to_str().unwrap())
             .env("HF_HUB_OFFLINE", "1")
             .env("NO_PROXY", "127.0.0.1")
     }
@@ -77,8 +80,14 @@ impl Scratch {
     /// As [`Scratch::command`], in a shell that has first run `script`.
     #[cfg(unix)]
     pub fn command_after(&self, script: &str, line: &str) -> Command {
+        self.command_in_shell(&format!("{script}; exec \"$@\""), line)
+    }
+
+    /// A shell that runs `script`, whose arguments are the binary and `line`.
+    #[cfg(unix)]
+    pub fn command_in_shell(&self, script: &str, line: &str) -> Command {
         let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("{script}; exec \"$@\""), "sh", BINARY]);
+        shell.args(["-c", script, "sh", BINARY]);
         self.prepare(shell, line)
     }
 

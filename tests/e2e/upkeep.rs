@@ -145,3 +145,16 @@ fn a_new_run_shares_the_data_of_the_profiles_own_and_a_dropped_setting_is_named(
     assert_has(&scratch.ok("sql \"SELECT 1\"").stderr, &["steps of", "unfinished"]);
     scratch.run("runs --store s3:/bucket/prefix").fails(1, &["two slashes"]);
 }
+
+#[test]
+fn a_missing_store_is_named() {
+    let scratch = Scratch::new();
+    for command in ["gc", "runs", "runs --format json"] {
+        scratch.run(&format!("{command} --store stor")).fails(1, &["no store at stor", "--store"]);
+    }
+    assert_has(
+        &scratch.ok("status --profile tiny.toml --store stor").stderr,
+        &["no store at stor"],
+    );
+    assert!(!scratch.path("stor").exists());
+}

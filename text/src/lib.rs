@@ -1,7 +1,7 @@
 //! Sentences, words, TF-IDF, BM25, ROUGE, selection and statistics.
 //!
-//! Everything here is a pure function of its arguments: no files, no models, and no randomness
-//! without a seed. Positions count from 0.
+//! Everything here but the writer in [`terminal`] is a pure function of its arguments: no files, no
+//! models, and no randomness without a seed. Positions count from 0.
 
 pub mod bm25;
 pub mod facts;
@@ -13,6 +13,7 @@ pub mod select;
 pub mod sentences;
 pub mod stats;
 pub mod story;
+pub mod terminal;
 pub mod tfidf;
 pub mod votes;
 pub mod words;

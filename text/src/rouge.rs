@@ -1,14 +1,16 @@
 //! ROUGE-1, ROUGE-2 and ROUGE-L, equal to Google's `rouge_score` with `use_stemmer=True`.
 //!
-//! Like that package, this sees only ASCII letters and digits: text in another script scores 0.
+//! Like that package, [`score`] sees only ASCII letters and digits. [`score_any_script`] keeps all.
 
 pub(crate) mod porter;
+mod scripts;
 mod vocabulary;
 
 use std::cell::RefCell;
 
 use foldhash::{HashMap, HashMapExt};
 
+pub use scripts::{dropped_share, drops_letters};
 use vocabulary::{Tokens, Vocabulary};
 
 /// F-measures, from 0 to 1.
@@ -27,7 +29,16 @@ thread_local! {
 
 /// Scores `candidate` against `reference`. A text without words scores 0.
 pub fn score(candidate: &str, reference: &str) -> Rouge {
-    let tokens = VOCABULARY.with_borrow_mut(|words| words.tokenize(candidate, reference));
+    of_tokens(VOCABULARY.with_borrow_mut(|words| words.tokenize(candidate, reference)))
+}
+
+/// As [`score`], with the words of every script. In scripts that put no spaces between words, such
+/// as Chinese and Thai, each character counts as a word. ASCII texts score as they do in [`score`].
+pub fn score_any_script(candidate: &str, reference: &str) -> Rouge {
+    of_tokens(VOCABULARY.with_borrow_mut(|words| words.tokenize_any_script(candidate, reference)))
+}
+
+fn of_tokens(tokens: Tokens) -> Rouge {
     let lengths = [tokens.candidate.len(), tokens.reference.len()];
     let words = lengths.iter().sum();
     let bigrams = lengths.iter().map(|n| n.saturating_sub(1)).sum();
@@ -145,6 +156,11 @@ mod tests {
             let expected = by_table(&candidate, &reference);
             let tokens = Tokens { candidate, reference, distinct: 12 };
             prop_assert_eq!(longest_common_subsequence(&tokens), expected);
+        }
+
+        #[test]
+        fn keeping_every_script_changes_no_score_of_ascii(a in "[ -~]{0,80}", b in "[a-f A-F.1]{0,80}") {
+            prop_assert_eq!(score_any_script(&a, &b), score(&a, &b));
         }
 
         #[test]

@@ -1,10 +1,18 @@
-//! Three views of a text's words: to count them, to match them and to weigh them.
+//! Views of a text's words: to count them, to match them and to weigh them.
 
 use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
 
 /// The number of whitespace-separated words.
 pub fn count(text: &str) -> usize {
     text.split_whitespace().count()
+}
+
+/// `text` in lower case and in Unicode's composed form, so that two spellings which look the same
+/// are equal.
+pub fn canonical(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
 }
 
 /// The lower-cased letters and digits alone, for matching that ignores case, spacing and

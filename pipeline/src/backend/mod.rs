@@ -3,7 +3,7 @@
 //! Paths are relative to the root and use `/`. A write is atomic, and durable once it returns.
 
 pub(crate) mod local;
-mod s3;
+pub(crate) mod s3;
 
 use std::ops::Range;
 use std::time::{Duration, SystemTime};
@@ -13,15 +13,16 @@ use bytes::Bytes;
 
 use crate::{Error, Result};
 
-/// Requests in flight when many small files are read from a bucket.
-const S3_READERS: usize = 16;
+/// Requests in flight when many small files of a bucket are read or deleted.
+const S3_REQUESTS: usize = 16;
 
 /// How to reach a bucket. None of it matters to a local folder.
 #[derive(Clone)]
 pub struct StoreOptions {
     /// With no keys given, use the machine's role, which asks the cloud's metadata service.
     pub instance_role: bool,
-    /// `AWS_*` variables to use in place of the process's environment.
+    /// `AWS_*` variables to use in place of the process's environment. `~/.aws` is then read only
+    /// if they include `HOME`.
     pub variables: Option<Vec<(String, String)>>,
     /// The longest that one request may take. None carries more than 8 MiB.
     pub timeout: Duration,
@@ -137,6 +138,13 @@ impl Backend {
         either!(self.create(path, bytes))
     }
 
+    /// Whether `create` can be trusted. It is tried on `existing`, whose content stays the same.
+    pub fn honours_create(&self, existing: &str) -> Result<bool> {
+        let Backend::S3(bucket) = self else { return Ok(true) };
+        let missing = || Error::NotFound { path: self.locate(existing) };
+        bucket.refuses_to_replace(existing, bucket.get(existing)?.ok_or_else(missing)?)
+    }
+
     /// A file that is already gone is no error.
     pub fn delete(&self, paths: &[String]) -> Result<()> {
         either!(self.delete(paths))
@@ -153,20 +161,31 @@ impl Backend {
         items: &[T],
         read: impl Fn(&T) -> Result<U> + Sync,
     ) -> Result<Vec<U>> {
-        let read_all = |items: &[T]| items.iter().map(&read).collect::<Result<Vec<U>>>();
-        if matches!(self, Backend::Local(_)) || items.len() < 2 {
-            return read_all(items);
+        match self {
+            Backend::Local(_) => items.iter().map(read).collect(),
+            Backend::S3(_) => each_at_once(items, read),
         }
-        thread::scope(|scope| {
-            let chunks = items.chunks(items.len().div_ceil(S3_READERS));
-            let readers: Vec<_> = chunks.map(|chunk| scope.spawn(|| read_all(chunk))).collect();
-            let mut results = Vec::with_capacity(items.len());
-            for reader in readers {
-                results.extend(reader.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
-            }
-            Ok(results)
-        })
     }
+}
+
+/// Maps `request` over `items` on several threads, and keeps their order.
+fn each_at_once<T: Sync, U: Send>(
+    items: &[T],
+    request: impl Fn(&T) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
+    let in_turn = |items: &[T]| items.iter().map(&request).collect::<Result<Vec<U>>>();
+    if items.len() < 2 {
+        return in_turn(items);
+    }
+    thread::scope(|scope| {
+        let chunks = items.chunks(items.len().div_ceil(S3_REQUESTS));
+        let threads: Vec<_> = chunks.map(|chunk| scope.spawn(|| in_turn(chunk))).collect();
+        let mut results = Vec::with_capacity(items.len());
+        for thread in threads {
+            results.extend(thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
+        }
+        Ok(results)
+    })
 }
 
 fn bad_location(location: &str, problem: impl ToString) -> Error {

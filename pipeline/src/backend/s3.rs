@@ -1,19 +1,22 @@
 //! A prefix in an S3 bucket.
 
-use std::collections::HashMap;
+mod connection;
+mod delete;
+pub(crate) mod profile;
+
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
-use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
+use object_store::aws::AmazonS3;
 use object_store::client::{HttpError, HttpErrorKind};
 use object_store::path::Path;
-use object_store::{
-    BackoffConfig, ClientConfigKey, Error as S3Error, ObjectStore, ObjectStoreExt, PutMode,
-    RetryConfig,
-};
+use object_store::{Error as S3Error, ObjectStore, ObjectStoreExt, PutMode};
 
+use self::connection::Connection;
+use self::delete::Deleter;
 use super::{Entry, StoreOptions, bad_location};
 use crate::runtime::block_on;
 use crate::{Error, Result};
@@ -31,6 +34,8 @@ type S3Result<T> = object_store::Result<T>;
 
 pub(crate) struct S3 {
     client: AmazonS3,
+    connection: Box<Connection>,
+    deleter: OnceLock<Deleter>,
     bucket: String,
     prefix: Path,
     retries: usize,
@@ -46,9 +51,11 @@ impl S3 {
             return Err(bad_location(location, "it names no valid bucket"));
         }
         let prefix = Path::parse(prefix).map_err(|cause| bad_location(location, cause))?;
-        let client = client(location, bucket, options)?;
+        let connection = Box::new(Connection::new(location, bucket, options)?);
+        let client = connection.builder.clone().build();
+        let client = client.map_err(|cause| bad_location(location, cause))?;
         let (retries, backoff) = (options.retries, options.backoff);
-        Ok(S3 { client, bucket: bucket.to_owned(), prefix, retries, backoff })
+        Ok(S3 { client, connection, deleter: OnceLock::new(), bucket: bucket.to_owned(), prefix, retries, backoff })
     }
 
     pub fn locate(&self, path: &str) -> String {
@@ -184,17 +191,13 @@ impl S3 {
         })
     }
 
-    pub fn delete(&self, paths: &[String]) -> Result<()> {
-        let Some(first) = paths.first() else {
-            return Ok(());
-        };
-        self.request("delete", first, async |_| {
-            let keys: Vec<_> = paths.iter().map(|path| self.key(path)).collect();
-            let mut deleted = self.client.delete_stream(stream::iter(keys).boxed());
-            while let Some(result) = deleted.next().await {
-                found(result)?;
+    /// Whether a create-only write of `bytes` is refused, given that `path` holds them already.
+    pub fn refuses_to_replace(&self, path: &str, bytes: Bytes) -> Result<bool> {
+        self.request("write", path, async |key| {
+            match self.client.put_opts(key, bytes.clone().into(), PutMode::Create.into()).await {
+                Err(S3Error::AlreadyExists { .. }) => Ok(true),
+                written => written.map(|_| false),
             }
-            Ok(())
         })
     }
 
@@ -249,51 +252,4 @@ fn found<T>(result: S3Result<T>) -> S3Result<Option<T>> {
         }
         other => other.map(Some),
     }
-}
-
-fn client(location: &str, bucket: &str, options: &StoreOptions) -> Result<AmazonS3> {
-    let variables = options.variables.clone().unwrap_or_else(|| {
-        std::env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-            .collect()
-    });
-    let settings: HashMap<Key, String> = variables
-        .into_iter()
-        .filter(|(name, value)| name.starts_with("AWS_") && !value.is_empty())
-        .filter_map(|(name, value)| Some((name.to_ascii_lowercase().parse().ok()?, value)))
-        .collect();
-
-    // Without this check the client would ask the cloud's metadata address for credentials.
-    let has_keys =
-        [Key::AccessKeyId, Key::SecretAccessKey].iter().all(|key| settings.contains_key(key));
-    let anonymous = settings.get(&Key::SkipSignature).is_some_and(|value| value == "true");
-    if !(has_keys || anonymous || options.instance_role) {
-        return Err(Error::NoCredentials { location: location.to_owned() });
-    }
-
-    let endpoint = settings.get(&Key::S3Endpoint).or(settings.get(&Key::Endpoint));
-    if let Some(endpoint) = endpoint
-        && !url::Url::parse(endpoint).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
-    {
-        let problem = format!("AWS_ENDPOINT_URL is {endpoint:?}, which is not an http(s) URL");
-        return Err(bad_location(location, problem));
-    }
-    let timeout = format!("{}ms", options.timeout.as_millis());
-    let mut builder = AmazonS3Builder::new()
-        // Whoever names an http:// endpoint means it, as with the AWS tools.
-        .with_allow_http(endpoint.is_some_and(|endpoint| endpoint.starts_with("http://")))
-        .with_config(Key::Client(ClientConfigKey::Timeout), timeout)
-        .with_retry(RetryConfig {
-            backoff: BackoffConfig {
-                init_backoff: options.backoff,
-                max_backoff: options.backoff * BACKOFF_GROWTH,
-                base: 2.0,
-            },
-            max_retries: options.retries,
-            retry_timeout: PATIENCE,
-        });
-    for (key, value) in settings {
-        builder = builder.with_config(key, value);
-    }
-    builder.with_bucket_name(bucket).build().map_err(|cause| bad_location(location, cause))
 }

@@ -116,6 +116,51 @@ fn a_failed_upload_in_parts_is_aborted_and_never_shows() {
 }
 
 #[test]
+fn a_server_without_the_bulk_delete_is_cleaned_file_by_file() {
+    let (place, toy) = (Place::s3(), Toy::default());
+    place.server().inject_matching(Fault::Status(501), usize::MAX, "POST delete");
+    place.server().inject_matching(Fault::Status(503), 2, "DELETE");
+    toy.run(&place.store());
+    assert_eq!([place.files(&["checkpoint"]), place.files(&["running"])], [[""; 0]; 2]);
+
+    let paths = ["odd name+&", "plain", "absent"].map(str::to_owned);
+    paths[..2].iter().for_each(|path| place.store().backend().put(path, "x".into()).unwrap());
+    place.delete(&paths);
+    assert!(!place.files(&[]).iter().any(|path| paths.contains(path)));
+}
+
+#[test]
+fn a_failed_clean_up_does_not_end_a_run_and_gc_makes_up_for_it() {
+    let (place, toy) = (Place::s3(), Toy::default());
+    for request in ["POST delete", "DELETE"] {
+        place.server().inject_matching(Fault::Status(403), usize::MAX, request);
+    }
+    let store = place.store();
+    toy.run(&store);
+    toy.assert_finished(&store, "r");
+    assert_has(&message(store.collect(&store.garbage().unwrap())), &["cannot delete", "403"]);
+    place.server().clear_faults();
+    store.collect(&store.garbage().unwrap()).unwrap();
+    assert!(place.files(&["checkpoint"]).is_empty());
+}
+
+#[test]
+fn a_bucket_that_ignores_create_only_writes_keeps_runs_but_not_answers() {
+    let (place, toy) = (Place::s3(), Toy::default());
+    place.server().inject(Fault::IgnoreCondition, usize::MAX);
+    toy.run(&place.store());
+    assert_has(&message(place.store().people().add("a", "yes")), &["If-None-Match", "--store"]);
+    assert!(place.files(&["people/"]).is_empty());
+    toy.assert_finished(&place.store(), "r");
+
+    place.server().clear_faults();
+    let (people, before) = (place.store().people(), place.server().requests().len());
+    ["a", "b"].iter().for_each(|path| people.add(path, "yes").unwrap());
+    let is_probe = |line: &&String| line.starts_with("PUT") && line.contains("aspectnews-store");
+    assert_eq!(place.server().requests()[before..].iter().filter(is_probe).count(), 1);
+}
+
+#[test]
 fn a_listing_goes_past_a_thousand_keys() {
     let place = Place::s3();
     let stories = place.server().folder().join("a/b/stories");
@@ -157,6 +202,53 @@ fn missing_credentials_fail_before_any_request() {
         ));
     }
     assert!(place.server().requests().is_empty());
+}
+
+#[test]
+fn a_profile_gives_the_keys_and_the_server_or_says_why_not() {
+    let (place, home) = (Place::s3(), tempfile::tempdir().unwrap());
+    let own = std::collections::HashMap::<_, _>::from_iter(place.server().env());
+    let [id, secret, endpoint] =
+        ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT_URL"].map(|name| &own[name]);
+    let keys = format!("aws_access_key_id={id}\r\naws_secret_access_key = {secret}\r\n");
+    let credentials = format!(
+        "\u{feff}[default]\r\n{keys}# A comment\r\n[role]\r\n{keys}\
+         [wrong]\naws_access_key_id = {id}\naws_secret_access_key = no\n"
+    );
+    let config = format!(
+        "[profile  lab]\n{keys}services = local\n[profile role]\nrole_arn = arn:aws:iam::1:role/r\n\
+         [profile sso]\nsso_session = s\n\
+         [services local]\ns3 =\n  endpoint_url = {endpoint}\nsts =\n  endpoint_url = no\n"
+    );
+    fs::create_dir(home.path().join(".aws")).unwrap();
+    fs::write(home.path().join(".aws/credentials"), credentials).unwrap();
+    fs::write(home.path().join(".aws/config"), config).unwrap();
+    let options = |profile: &str, changes: &[(&str, &str)]| {
+        let usual = [
+            ("HOME", home.path().to_str().unwrap()),
+            ("AWS_PROFILE", profile),
+            ("AWS_ACCESS_KEY_ID", ""),
+            ("AWS_SECRET_ACCESS_KEY", ""),
+        ];
+        with_variables(&place, &[&usual, changes].concat())
+    };
+    let open = |profile, changes| Store::open(&place.location, &options(profile, changes));
+
+    for (profile, cause) in [("lap", "neither"), ("role", "role_arn"), ("sso", "export-credentials")] {
+        assert_has(&message(open(profile, &[])), &[profile, cause]);
+    }
+    assert!(place.server().requests().is_empty());
+    open("", &[]).unwrap();
+    assert_has(&message(open("wrong", &[])), &["403"]);
+    let keys = [("AWS_ACCESS_KEY_ID", id.as_str()), ("AWS_SECRET_ACCESS_KEY", secret)];
+    open("wrong", &keys).unwrap();
+
+    // The settings alone, so that a mistake here could send nothing to a real server.
+    let unset = ["AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"].map(|name| (name, ""));
+    let variables = options("lab", &unset).variables.unwrap().into_iter();
+    let mut variables = variables.filter(|(_, value)| !value.is_empty()).collect();
+    crate::backend::s3::profile::fill_in(&mut variables, false).unwrap();
+    assert_eq!([&variables["AWS_ENDPOINT_URL"], &variables["AWS_ACCESS_KEY_ID"]], [endpoint, id]);
 }
 
 #[test]

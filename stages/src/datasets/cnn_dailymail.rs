@@ -5,9 +5,10 @@ use std::fs::File;
 use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
+use aspectnews_fetch::{HUB, Hub};
 use parquet::file::metadata::ParquetMetaDataReader;
 
-use crate::experiment::sources::download::fetch_all;
+use crate::experiment::sources::download::{cached_commit, fetch_all};
 use crate::experiment::sources::{DataFile, Places, Source, WAY_OUT};
 use crate::ingest::{Raw, urls};
 use crate::profile::{CNN_DAILYMAIL, Ingest};
@@ -65,13 +66,18 @@ pub(crate) fn download(ingest: &Ingest) -> Result<()> {
     if ingest.corpus != CNN_DAILYMAIL {
         return Ok(());
     }
-    let hub = "https://huggingface.co";
-    let mirror = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| hub.to_owned());
-    let url = ingest.corpus_url.replacen(hub, mirror.trim_end_matches('/'), 1);
+    let url = ingest.corpus_url.replacen(HUB, &Hub::from_env()?.endpoint, 1);
     fetch_all(&url, &FILES, PARQUET_FOLDER, |_, file| {
         let parsed = ParquetMetaDataReader::new().parse_and_finish(&file);
         parsed.context("what arrived is not a Parquet file").map(drop)
     })
+}
+
+pub(crate) fn commit(ingest: &Ingest) -> Result<Option<String>> {
+    if ingest.corpus != CNN_DAILYMAIL {
+        return Ok(None);
+    }
+    cached_commit(&ingest.corpus_url, PARQUET_FOLDER)
 }
 
 fn download_urls(ingest: &Ingest) -> Result<()> {

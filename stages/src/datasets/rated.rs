@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::{Context, Result, ensure};
 use aspectnews_read::records::{self, Record};
 use aspectnews_schemas::Reject;
+use aspectnews_text::words::canonical;
 use bytes::Bytes;
 use serde_json::Value;
 
@@ -82,7 +83,7 @@ pub(crate) fn parse_all(
         match record.map_err(Into::into).and_then(|record| parse(record, &mut ids)) {
             Ok(mut article) => {
                 // Two spellings of a domain would each get their own `tuning` articles.
-                let first = domains.entry(article.domain.to_lowercase()).or_insert(article.domain);
+                let first = domains.entry(canonical(&article.domain)).or_insert(article.domain);
                 article.domain = first.clone();
                 articles.push(article);
             }

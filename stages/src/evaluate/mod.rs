@@ -10,7 +10,7 @@ pub(crate) mod metrics;
 use std::collections::HashMap;
 
 use anyhow::Result;
-use aspectnews_pipeline::{Global, Inputs, Output};
+use aspectnews_pipeline::{Global, Inputs, Output, say};
 use aspectnews_schemas::{Metric, Prediction, Score, Summary};
 use aspectnews_text::rouge::{self, Rouge};
 use aspectnews_text::{select, votes};
@@ -22,6 +22,8 @@ use crate::shared::eval_set::{EvalArticle, Gold};
 
 /// ROUGE's reference is at most this many of the sentences with most votes.
 const REFERENCE_SENTENCES: usize = 3;
+/// English has fewer letters than this outside a-z, even with its foreign names.
+const USUAL_DROPPED_SHARE: f64 = 0.01;
 
 #[derive(Serialize)]
 pub(crate) struct Evaluate {
@@ -57,6 +59,14 @@ impl Global for Evaluate {
                 .extend(row.selected.then_some(row.position as usize));
         }
         let summaries = inputs.all::<Summary>()?;
+        let dropped = rouge::dropped_share(summaries.iter().map(|summary| summary.text.as_str()));
+        if dropped > USUAL_DROPPED_SHARE {
+            say(&format!(
+                "warning: ROUGE sees only a-z and 0-9, and drops {:.0}% of these summaries' letters\n  \
+                 SQL's rouge_any_script() keeps them",
+                100.0 * dropped
+            ));
+        }
         let mut all = Vec::new();
         for summary in &summaries {
             // An outside system's file may cover other sets too.

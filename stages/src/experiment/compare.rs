@@ -92,7 +92,7 @@ fn scores(run: &Run) -> Result<Vec<Score>> {
 fn changes(settings: &[Settings; 2]) -> Vec<SettingChange> {
     let [mut first, mut second] = settings.each_ref().map(|settings| {
         let mut keys =
-            BTreeMap::from([("precision".to_owned(), serde_json::json!(settings.precision))]);
+            BTreeMap::from([("precision".to_owned(), serde_json::json!(settings.inference()))]);
         flatten("", serde_json::json!(settings.profile), &mut keys);
         keys
     });

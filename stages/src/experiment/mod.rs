@@ -121,6 +121,7 @@ impl Experiment {
             self.check_models(&needs)?;
         }
         self.settings.digests = self.sources.digests.clone();
+        self.settings.commits = self.sources.commits.clone();
         self.steps = graph::build(&self.settings, &self.sources);
         ensure!(self.steps.graph.step(graph::SCORES).is_some(), "none of the systems can be run");
         if needs.is_empty() { Ok(plan) } else { self.plan(request) }
@@ -285,5 +286,9 @@ pub fn fetch_model(model: &str, options: &StoreOptions) -> Result<ModelFiles> {
         return Ok(ModelFiles::fetch(model)?);
     }
     let folder = aspectnews_pipeline::Folder::open(model, options)?;
-    ModelFiles::read(model, |name| Ok(folder.read(name)?.into()))
+    let files = ModelFiles::read(model, |name| anyhow::Ok(folder.read(name)?.into()))?;
+    files.with_sentence_files(|name| match folder.read(name) {
+        Err(Error::NotFound { .. }) => Ok(None),
+        read => Ok(Some(read?.into())),
+    })
 }

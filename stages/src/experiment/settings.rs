@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use aspectnews_model::{Device, Precision};
+use aspectnews_model::{Arithmetic, Device, Precision};
 use aspectnews_pipeline::Run;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,8 @@ pub struct Choices {
     pub overrides: Vec<String>,
     pub data: Option<String>,
     pub precision: Option<Precision>,
+    /// Every step but training computes in int8.
+    pub int8: bool,
     pub device: Device,
     /// Start from the run's recorded settings, not from the profile.
     pub resume: bool,
@@ -31,12 +33,18 @@ pub struct Settings<P = Profile> {
     /// The profile with the overrides applied.
     pub profile: P,
     pub precision: Precision,
+    /// Whether `precision` is for training alone, and every other step computes in int8.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub int8: bool,
     /// Like the threads, it is the machine's and not the run's: in no record, and in no key.
     #[serde(skip)]
     pub device: Device,
     pub data: Option<String>,
     /// Each source's digest, which stands in for it on a machine that lacks it.
     pub digests: BTreeMap<String, String>,
+    /// The commit that each source from the Hugging Face hub was at.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub commits: BTreeMap<String, String>,
     /// The optional sources that could not be had, each with the reason.
     #[serde(default)]
     pub absent: BTreeMap<String, String>,
@@ -45,6 +53,11 @@ pub struct Settings<P = Profile> {
 impl Settings {
     pub fn of(run: &Run) -> Result<Self> {
         Self::choose(&Choices { resume: true, ..Choices::default() }, Some(run))
+    }
+
+    /// What every step but training computes in.
+    pub fn inference(&self) -> Arithmetic {
+        if self.int8 { Arithmetic::Int8 } else { self.precision.into() }
     }
 
     /// The overrides of `earlier` that these lack, apart from its choice of what to run.
@@ -88,16 +101,19 @@ impl Settings {
             given => given.clone().or_else(|| recorded.as_ref()?.data.clone()),
         };
         let precision = choices.precision.or(recorded.as_ref().map(|recorded| recorded.precision));
-        let (digests, absent) =
-            recorded.map(|recorded| (recorded.digests, recorded.absent)).unwrap_or_default();
+        let was_int8 = recorded.as_ref().is_some_and(|recorded| recorded.int8);
+        let (digests, commits, absent) =
+            recorded.map(|it| (it.digests, it.commits, it.absent)).unwrap_or_default();
         Ok(Self {
             origin,
             overrides,
             profile,
             precision: precision.unwrap_or_else(|| choices.device.fastest()),
+            int8: choices.int8 || (was_int8 && choices.precision.is_none()),
             device: choices.device,
             data,
             digests,
+            commits,
             absent,
         })
     }

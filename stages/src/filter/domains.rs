@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use aspectnews_model::Embedder;
+use aspectnews_model::{Embedder, Role, TokenVectors};
 use aspectnews_pipeline::{Global, Inputs, Map, Output, Work};
 use aspectnews_schemas::{Article, ArticleEmbedding, DomainScore};
 use aspectnews_text::select;
@@ -82,7 +82,8 @@ impl Global for Rank {
 
     fn run(&self, inputs: &Inputs, output: &mut Output) -> Result<()> {
         let exemplars: Vec<_> = self.domains.values().map(|domain| &domain.exemplar).collect();
-        let exemplars = self.encoder.embedder(None)?.sentences(&exemplars)?;
+        let exemplars = self.encoder.embedder(None)?.encode_as(Role::Query, &exemplars)?;
+        let exemplars: Vec<_> = exemplars.iter().map(TokenVectors::sentence).collect();
         let (mut ids, mut similarities) = (Vec::new(), vec![Vec::new(); exemplars.len()]);
         for shard in 0..inputs.shard_rows::<ArticleEmbedding>()?.len() {
             for ArticleEmbedding { article_id, embedding } in inputs.shard(shard)? {

@@ -25,6 +25,7 @@ pub(crate) const CORPUS: Source = Source {
         None => digest(files),
     },
     download: cnn_dailymail::download,
+    commit: cnn_dailymail::commit,
     check: |profile, files| IngestArticles::new(&profile.ingest, files).counts().map(drop),
     ..Source::new("corpus", |places, name| match name {
         CNN_DAILYMAIL => cnn_dailymail::find(places),

@@ -66,7 +66,7 @@ impl IngestEvaluation {
 }
 
 impl Global for IngestEvaluation {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn run(&self, _: &Inputs, output: &mut Output) -> Result<()> {
         let (articles, rejects) = self.read()?;

@@ -5,18 +5,18 @@ mod file_table;
 mod files;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use anyhow::{Result, bail};
 use arrow::array::{Array, ArrayRef, AsArray, Float64Array, StringArray, StructArray};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Field, Fields, Int64Type};
 use aspectnews_model::{Backend, Embedder, ModelFiles};
-use aspectnews_pipeline::{Sql, Store, StoreOptions};
+use aspectnews_pipeline::{Sql, Store, StoreOptions, say};
 use aspectnews_summarize::{
     Batch, Document, Event, Length, Model, Request, Settings, Summarizer, split_keywords,
 };
-use aspectnews_text::rouge;
+use aspectnews_text::rouge::{self, Rouge};
 use datafusion::error::DataFusionError;
 use datafusion::logical_expr::{ColumnarValue, ScalarUDF, Volatility, create_udf};
 
@@ -24,8 +24,6 @@ pub use files::{destination, file, sources};
 
 /// BERTScore's model and layer: those of the paper's oracle.
 const BERTSCORE: (&str, usize) = ("albert/albert-base-v2", 9);
-/// Pairs to encode together. Their token vectors take megabytes each.
-const PAIRS_AT_ONCE: usize = 16;
 
 /// A session on `run`, with the functions and with files as tables. Where the store has no run, it has
 /// those alone, and a query for any other table is told so.
@@ -35,14 +33,20 @@ pub fn session(store: &Store, run: &str, backend: Backend, options: StoreOptions
         Err(error) if store.runs()?.is_empty() => (Sql::without_runs(), Some(error.to_string())),
         Err(error) => return Err(error.into()),
     };
+    all_with(backend, options.clone()).into_iter().for_each(|it| sql.context().register_udf(it));
     files::register(sql.context(), options, no_run);
-    all(backend).into_iter().for_each(|function| sql.context().register_udf(function));
     Ok(sql)
 }
 
 /// The functions. Each loads its model the first time that it is called.
 pub fn all(backend: Backend) -> Vec<ScalarUDF> {
-    vec![summarize(backend.clone()), ask::function(backend.clone()), rouge(), bertscore(backend)]
+    all_with(backend, StoreOptions::default())
+}
+
+/// As [`all`], where `options` say how `ask` reaches a model in a bucket.
+pub fn all_with(backend: Backend, options: StoreOptions) -> Vec<ScalarUDF> {
+    let ask = ask::function(backend.clone(), options);
+    vec![summarize(backend.clone()), ask, rouge(), rouge_any_script(), bertscore(backend)]
 }
 
 fn failure(error: impl Into<anyhow::Error>) -> DataFusionError {
@@ -143,25 +147,37 @@ fn metric(
     })
 }
 
+const ROUGE_SCORES: [&str; 3] = ["rouge1", "rouge2", "rougeL"];
+
 fn rouge() -> ScalarUDF {
-    metric("rouge", ["rouge1", "rouge2", "rougeL"], |pairs| {
-        let scores = pairs.iter().map(|[candidate, reference]| rouge::score(candidate, reference));
-        Ok(scores.map(|score| [score.rouge1, score.rouge2, score.rouge_l]).collect())
+    let warning = Once::new();
+    metric("rouge", ROUGE_SCORES, move |pairs| {
+        if pairs.as_flattened().iter().any(|text| rouge::drops_letters(text)) {
+            warning.call_once(|| {
+                say("warning: rouge() sees only a-z and 0-9; rouge_any_script() keeps other letters");
+            });
+        }
+        Ok(rouge_scores(pairs, rouge::score))
     })
+}
+
+fn rouge_any_script() -> ScalarUDF {
+    metric("rouge_any_script", ROUGE_SCORES, |pairs| Ok(rouge_scores(pairs, rouge::score_any_script)))
+}
+
+fn rouge_scores(pairs: &[[&str; 2]], score: fn(&str, &str) -> Rouge) -> Vec<[f64; 3]> {
+    let scores = pairs.iter().map(|[candidate, reference]| score(candidate, reference));
+    scores.map(|score| [score.rouge1, score.rouge2, score.rouge_l]).collect()
 }
 
 fn bertscore(backend: Backend) -> ScalarUDF {
     let (model, layer) = BERTSCORE;
+    // A metric's value is compared with published ones, which int8 would move.
+    let backend = backend.without_int8();
     let embedder =
         lazy(move || Ok(Embedder::load(ModelFiles::fetch(model)?, Some(layer), &backend)?));
     metric("bertscore", ["precision", "recall", "f1"], move |pairs| {
-        let mut scores = Vec::new();
-        for some in pairs.chunks(PAIRS_AT_ONCE) {
-            for pair in embedder()?.encode(some.as_flattened())?.chunks(2) {
-                let score = aspectnews_model::bertscore([&pair[0]], &pair[1])[0];
-                scores.push([score.precision, score.recall, score.f1].map(f64::from));
-            }
-        }
-        Ok(scores)
+        let scores = embedder()?.bertscore_pairs(pairs)?.into_iter();
+        Ok(scores.map(|it| [it.precision, it.recall, it.f1].map(f64::from)).collect())
     })
 }

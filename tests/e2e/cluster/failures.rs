@@ -10,7 +10,7 @@ use crate::scratch::{Finished, Scratch};
 use crate::stored::{Results, shards, status, wait_for};
 
 /// With 11 tasks to the oracle.
-const RUN: &str = "run oracle --profile tiny.toml --set ingest.shard_articles=6";
+pub const RUN: &str = "run oracle --profile tiny.toml --set ingest.shard_articles=6";
 
 /// A client whose store is a bucket, and a cluster that reaches it.
 fn over_a_bucket(executors: usize) -> (Scratch, Cluster, S3Server) {
@@ -27,7 +27,7 @@ fn stuck_in_the_oracle(scratch: &Scratch, cluster: &Cluster, server: &S3Server) 
     run
 }
 
-fn assert_tables_of_a_local_run(scratch: &Scratch) {
+pub fn assert_tables_of_a_local_run(scratch: &Scratch) {
     scratch.ok(&format!("{RUN} --store here"));
     Results::of(scratch, "").assert_same(&Results::of(scratch, "--store here"));
 }

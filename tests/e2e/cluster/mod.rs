@@ -1,6 +1,7 @@
 //! A scheduler and its executors, as separate processes on loopback.
 
 mod failures;
+pub mod network;
 mod queries;
 mod same;
 
@@ -8,13 +9,17 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};
 
+use aspectnews_test_support::Proxy;
+
 use crate::scratch::Scratch;
 use crate::stored::wait_for;
 
 /// Its processes have a working folder that is not the client's, and die with it.
 pub struct Cluster {
     home: Scratch,
+    /// The scheduler's, or that of a proxy before it.
     pub address: String,
+    port: u16,
     pub scheduler: Child,
     pub executors: Vec<Child>,
 }
@@ -23,24 +28,35 @@ impl Cluster {
     /// `home` gives the executors their environment.
     pub fn start(home: Scratch, executors: usize) -> Self {
         let (scheduler, address) = scheduler(&home, "0");
-        let mut cluster = Self { home, address, scheduler, executors: Vec::new() };
+        let port = address.rsplit(':').next().unwrap().parse().unwrap();
+        let mut cluster = Self { home, address, port, scheduler, executors: Vec::new() };
         (0..executors).for_each(|_| cluster.add_executor());
         cluster
+    }
+
+    /// From now on, new executors and clients reach the scheduler through the proxy.
+    pub fn behind_a_proxy(&mut self) -> Proxy {
+        let proxy = Proxy::start(([127, 0, 0, 1], self.port).into());
+        self.address = format!("df://{}", proxy.address());
+        proxy
     }
 
     /// Returns once the scheduler counts it.
     pub fn add_executor(&mut self) {
         let reports = self.log("scheduler").lines().count();
-        let line = format!("cluster executor --cluster {} --threads 1", self.address);
-        let mut executor =
-            logged(&self.home, &line, &self.executors.len().to_string()).spawn().unwrap();
+        let mut executor = self.spawn_executor();
         assert!(wait_for(&mut executor, || self.log("scheduler").lines().count() > reports));
         self.executors.push(executor);
     }
 
+    pub fn spawn_executor(&self) -> Child {
+        let line = format!("cluster executor --cluster {} --threads 1", self.address);
+        logged(&self.home, &line, &self.executors.len().to_string()).spawn().unwrap()
+    }
+
     pub fn restart_scheduler(&mut self) {
         kill(&mut self.scheduler);
-        self.scheduler = scheduler(&self.home, self.address.rsplit(':').next().unwrap()).0;
+        self.scheduler = scheduler(&self.home, &self.port.to_string()).0;
     }
 
     pub fn option(&self) -> String {

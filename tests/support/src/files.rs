@@ -8,8 +8,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::{fs, thread};
 
-/// Answers `GET` and `HEAD` with whole files. It speaks HTTP by hand, so that it can promise more
-/// bytes than it sends.
+/// Answers with files, or with the rest of one from some byte on. It speaks HTTP by hand, so that it
+/// can promise more bytes than it sends.
+///
+/// It can stand in for the Hugging Face hub: a file under `resolve/COMMIT/` is of that commit, and any
+/// other is of [`FileServer::set_commit`]'s. Beside a file, `FILE.head` holds a status and headers to
+/// send in place of the usual ones. A path that ends in `/` serves that folder's `index`.
 pub struct FileServer {
     address: SocketAddr,
     state: Arc<State>,
@@ -18,9 +22,13 @@ pub struct FileServer {
 #[derive(Default)]
 struct State {
     root: PathBuf,
-    log: Mutex<Vec<String>>,
+    log: Mutex<Vec<Vec<String>>>,
+    commit: AtomicUsize,
     to_cut: AtomicUsize,
+    to_stall: AtomicUsize,
+    to_ignore: AtomicUsize,
     to_fail: AtomicUsize,
+    failure: Mutex<String>,
     stopped: AtomicBool,
 }
 
@@ -51,7 +59,19 @@ impl FileServer {
 
     /// Every request so far, as `METHOD /path`.
     pub fn requests(&self) -> Vec<String> {
-        self.state.log.lock().unwrap().clone()
+        let line = |head: &Vec<String>| head[0].trim_end_matches(" HTTP/1.1").to_owned();
+        self.state.log.lock().unwrap().iter().map(line).collect()
+    }
+
+    /// The value of the header `name` in each request that had one.
+    pub fn headers(&self, name: &str) -> Vec<String> {
+        let log = self.state.log.lock().unwrap();
+        log.iter().filter_map(|head| header(head, name)).map(str::to_owned).collect()
+    }
+
+    /// Moves every branch to the commit whose id is `number` in 40 digits. It starts at 0.
+    pub fn set_commit(&self, number: usize) {
+        self.state.commit.store(number, SeqCst);
     }
 
     pub fn request_count(&self) -> usize {
@@ -63,8 +83,19 @@ impl FileServer {
         self.state.to_cut.store(count, SeqCst);
     }
 
-    /// Answers the next `count` requests with 503.
-    pub fn fail_next(&self, count: usize) {
+    /// Falls silent halfway through each of the next `count` files.
+    pub fn stall_next(&self, count: usize) {
+        self.state.to_stall.store(count, SeqCst);
+    }
+
+    /// Never answers the next `count` requests.
+    pub fn ignore_next(&self, count: usize) {
+        self.state.to_ignore.store(count, SeqCst);
+    }
+
+    /// Answers the next `count` requests with `head`: a status, and then any headers, a line each.
+    pub fn fail_next(&self, count: usize, head: &str) {
+        *self.state.failure.lock().unwrap() = head.to_owned();
         self.state.to_fail.store(count, SeqCst);
     }
 }
@@ -85,33 +116,67 @@ impl State {
         let (Some(method), Some(target)) = (words.next(), words.next()) else {
             return Ok(());
         };
-        self.log.lock().unwrap().push(format!("{method} {target}"));
-
-        let (status, body) = match self.file(target) {
-            _ if take_one(&self.to_fail) => ("503 Service Unavailable", Vec::new()),
-            Some(body) => ("200 OK", body),
-            None => ("404 Not Found", Vec::new()),
+        self.log.lock().unwrap().push(head.clone());
+        let await_hang_up =
+            |mut socket: TcpStream| io::copy(&mut socket, &mut io::sink()).map(drop);
+        if take_one(&self.to_ignore) {
+            return await_hang_up(socket);
+        }
+        let (answer, body) = match take_one(&self.to_fail) {
+            true => (self.failure.lock().unwrap().clone(), Vec::new()),
+            false => self.answer(target, &head),
         };
-        let length = body.len();
-        // With these two headers the folder can stand in for the Hugging Face hub.
-        let tag = BuildHasherDefault::<DefaultHasher>::default().hash_one(&body);
-        let hub = format!("ETag: \"{tag:x}\"\r\nX-Repo-Commit: {:040}", 1);
+        let (answer, length) = (answer.replace('\n', "\r\n"), body.len());
         write!(
             socket,
-            "HTTP/1.1 {status}\r\nContent-Length: {length}\r\n{hub}\r\nConnection: close\r\n\r\n"
+            "HTTP/1.1 {answer}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n"
         )?;
         match method {
             "HEAD" => Ok(()),
             _ if length > 0 && take_one(&self.to_cut) => socket.write_all(&body[..length / 2]),
+            _ if length > 0 && take_one(&self.to_stall) => {
+                socket.write_all(&body[..length / 2])?;
+                await_hang_up(socket)
+            }
             _ => socket.write_all(&body),
         }
     }
 
+    /// The status with the headers, and the body.
+    fn answer(&self, target: &str, request: &[String]) -> (String, Vec<u8>) {
+        let target = target.split('?').next().unwrap_or(target);
+        if let Some(head) = self.file(&format!("{target}.head")) {
+            return (String::from_utf8_lossy(&head).into(), self.file(target).unwrap_or_default());
+        }
+        let Some(body) = self.file(target) else { return ("404 Not Found".to_owned(), Vec::new()) };
+        let tag = BuildHasherDefault::<DefaultHasher>::default().hash_one(&body);
+        let branch = format!("{:040}", self.commit.load(SeqCst));
+        let commit = target.split('/').find(|part| part.len() == 40).unwrap_or(&branch);
+        let headers = format!("ETag: \"{tag:x}\"\nX-Repo-Commit: {commit}");
+        // Like some real servers, it ignores `If-Range`.
+        let range = header(request, "range").and_then(|range| range.strip_prefix("bytes="));
+        match range.and_then(|range| range.strip_suffix('-')?.parse::<usize>().ok()) {
+            None => (format!("200 OK\n{headers}"), body),
+            Some(start) if start < body.len() => {
+                let range =
+                    format!("Content-Range: bytes {start}-{}/{}", body.len() - 1, body.len());
+                (format!("206 Partial Content\n{range}\n{headers}"), body[start..].to_vec())
+            }
+            Some(_) => ("416 Range Not Satisfiable".to_owned(), Vec::new()),
+        }
+    }
+
     fn file(&self, target: &str) -> Option<Vec<u8>> {
-        let path = Path::new(target.split('?').next()?.trim_start_matches('/'));
+        let index = if target.ends_with('/') { "index" } else { "" };
+        let path = PathBuf::from(format!("{}{index}", target.trim_start_matches('/')));
         let inside = path.components().all(|part| matches!(part, Component::Normal(_)));
         inside.then(|| fs::read(self.root.join(path)).ok())?
     }
+}
+
+fn header<'a>(head: &'a [String], name: &str) -> Option<&'a str> {
+    let mut fields = head.iter().filter_map(|line| line.split_once(": "));
+    fields.find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value)
 }
 
 fn take_one(count: &AtomicUsize) -> bool {

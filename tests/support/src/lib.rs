@@ -2,8 +2,10 @@
 
 mod chat;
 mod files;
+mod proxy;
 mod s3;
 
 pub use chat::{ChatReply, ChatServer};
 pub use files::FileServer;
+pub use proxy::{Direction, Loss, Proxy};
 pub use s3::{Fault, S3Server};

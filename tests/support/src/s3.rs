@@ -17,9 +17,11 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request, Response};
 use hyper_util::rt::TokioIo;
-use s3s::Body;
+use s3s::access::S3Access;
 use s3s::auth::SimpleAuth;
+use s3s::dto::PutObjectInput;
 use s3s::service::{S3Service, S3ServiceBuilder};
+use s3s::{Body, S3Request, S3Result};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
@@ -40,6 +42,24 @@ pub enum Fault {
     CutUpload,
     /// Does what was asked, and never answers.
     LoseAnswer,
+    /// Serves a create-only write as a plain one.
+    IgnoreCondition,
+}
+
+/// Marks a request for [`Conditions`]. Its header is signed, and so cannot just be removed.
+#[derive(Clone)]
+struct IgnoreCondition;
+
+struct Conditions;
+
+#[async_trait::async_trait]
+impl S3Access for Conditions {
+    async fn put_object(&self, request: &mut S3Request<PutObjectInput>) -> S3Result<()> {
+        if request.extensions.get::<IgnoreCondition>().is_some() {
+            request.input.if_none_match = None;
+        }
+        Ok(())
+    }
 }
 
 struct Rule {
@@ -71,6 +91,7 @@ impl S3Server {
         let mut service =
             S3ServiceBuilder::new(s3s_fs::FileSystem::new(root.path()).expect("s3s-fs"));
         service.set_auth(SimpleAuth::from_single(ACCESS_KEY, SECRET_KEY));
+        service.set_access(Conditions);
         let state = Arc::new(State {
             service: service.build(),
             objects: RwLock::new(()),
@@ -174,7 +195,10 @@ impl State {
     /// An error closes the connection without an answer.
     async fn handle(self: Arc<Self>, request: Request<Incoming>) -> io::Result<Response<Body>> {
         let fault = self.next_fault(format!("{} {}", request.method(), request.uri()));
-        let (head, body) = request.into_parts();
+        let (mut head, body) = request.into_parts();
+        if fault == Some(Fault::IgnoreCondition) {
+            head.extensions.insert(IgnoreCondition);
+        }
         let mut body = Body::from(body);
         if fault == Some(Fault::CutUpload) {
             body.next().await;

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::porter;
+use super::{porter, scripts};
 use crate::words::FOLDED;
 
 /// The cache starts afresh past this many words, so memory does not follow the corpus.
@@ -30,11 +30,18 @@ pub(super) struct Vocabulary {
 
 impl Vocabulary {
     pub fn tokenize(&mut self, candidate: &str, reference: &str) -> Tokens {
-        let tokens = Tokens {
-            candidate: self.tokens(candidate),
-            reference: self.tokens(reference),
-            distinct: self.numbered.len(),
-        };
+        let texts = [candidate, reference].map(|text| self.tokens(text));
+        self.finish_pair(texts)
+    }
+
+    pub fn tokenize_any_script(&mut self, candidate: &str, reference: &str) -> Tokens {
+        let numbers = |text| scripts::words(text).iter().map(|it| self.number(it.as_bytes())).collect();
+        let texts = [candidate, reference].map(numbers);
+        self.finish_pair(texts)
+    }
+
+    fn finish_pair(&mut self, [candidate, reference]: [Vec<u32>; 2]) -> Tokens {
+        let tokens = Tokens { candidate, reference, distinct: self.numbered.len() };
         for stem in self.numbered.drain(..) {
             self.numbers[stem] = None;
         }
@@ -69,7 +76,8 @@ impl Vocabulary {
 
     fn learn(&mut self, word: &[u8]) -> usize {
         let text = String::from_utf8_lossy(word);
-        let text = if word.len() > UNSTEMMED { porter::stem(&text) } else { text.into_owned() };
+        let is_stemmed = word.len() > UNSTEMMED && word.is_ascii();
+        let text = if is_stemmed { porter::stem(&text) } else { text.into_owned() };
         let stem = *self.stems.entry(text).or_insert_with(|| {
             self.numbers.push(None);
             self.numbers.len() - 1

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use anyhow::Result;
 use aspectnews_pipeline::{Global, Inputs, Map, Output, Work};
 use aspectnews_schemas::{Article, DomainMention, DomainScore, EvalMatch, Retrieval};
+use aspectnews_text::words::canonical;
 use serde::Serialize;
 
 use super::Resampling;
@@ -25,7 +26,7 @@ pub(crate) struct Search {
 }
 
 impl Map for Search {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     /// A shard of `articles`, and how many of its first rows.
     type Task = (usize, usize);
     type Shared = ();
@@ -48,9 +49,9 @@ impl Map for Search {
         let mut found = Vec::new();
         for (article, sentences) in &shards::articles_with_sentences(inputs, shard)?[..rows] {
             let ranked = sentences.iter().take(self.max_sentences.or_max());
-            let text: String = ranked.map(|sentence| sentence.text.to_lowercase() + "\n").collect();
+            let text: String = ranked.map(|sentence| canonical(&sentence.text) + "\n").collect();
             for domain in &self.domains {
-                let mentions = text.matches(&domain.to_lowercase()).count() as u32;
+                let mentions = text.matches(&canonical(domain)).count() as u32;
                 found.extend((mentions > 0).then(|| DomainMention {
                     domain: domain.clone(),
                     article_id: article.article_id.clone(),
@@ -74,14 +75,14 @@ struct Ranking {
 }
 
 impl Global for MeasureRetrieval {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn run(&self, inputs: &Inputs, output: &mut Output) -> Result<()> {
         let matches = inputs.all::<EvalMatch>()?;
         let articles = eval_set::articles(inputs)?;
         for (domain, ranking) in rankings(inputs, &matches)? {
             let own =
-                articles.iter().filter(|article| article.domain.eq_ignore_ascii_case(&domain));
+                articles.iter().filter(|article| canonical(&article.domain) == canonical(&domain));
             // A target is found when any of its copies in the corpus is.
             let copies = own.map(|article| {
                 let own =

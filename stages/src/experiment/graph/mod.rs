@@ -87,7 +87,7 @@ impl Builder<'_> {
     }
 
     fn compute(&self) -> Compute {
-        Compute { device: self.settings.device, precision: self.settings.precision }
+        Compute { device: self.settings.device, precision: self.settings.inference() }
     }
 
     fn estimate(&mut self, step: &StepId, workload: Workload) {

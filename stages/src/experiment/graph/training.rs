@@ -190,7 +190,8 @@ impl Builder<'_> {
 
         let with_seed = |more: u64| {
             let seed = profile.seed + more;
-            let (encoder, need) = self.encoder(&train.model);
+            let (mut encoder, need) = self.encoder(&train.model);
+            encoder.compute.precision = self.settings.precision.into();
             let step = Train {
                 system: system.to_string(),
                 encoder,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use aspectnews_text::words::canonical;
 use toml::{Table, Value};
 
 use super::{ASPECTNEWS, CNN_DAILYMAIL, DEMO, Profile};
@@ -203,6 +204,11 @@ fn parse_override(text: &str, table: &Table) -> Result<Table, Misuse> {
 pub(super) fn merge(table: &mut Table, layer: Table, prefix: &str) -> Result<(), Misuse> {
     for (key, value) in layer {
         let section = prefix.trim_end_matches('.');
+        // One domain's name can be typed in two Unicode forms that look the same.
+        let is_same_domain = |known: &&String| {
+            section == "domains" && !key.is_ascii() && canonical(known) == canonical(&key)
+        };
+        let key = table.keys().find(is_same_domain).cloned().unwrap_or(key);
         // `BlendWeights` knows the signals' names, and refuses any other.
         let is_open = OPEN.contains(&section)
             || section == "plus.weights"

@@ -3,10 +3,13 @@
 use std::fs::File;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
-use aspectnews_fetch::{Client, Hub, discard, lock};
+use anyhow::{Context, Result, anyhow, bail};
+use aspectnews_fetch::{Client, Hub, discard, is_commit, lock};
 
 use super::WAY_OUT;
+
+/// Beside the files of a data set from the Hugging Face hub, this names the commit that they are from.
+const COMMIT: &str = ".commit";
 
 pub(super) fn cache() -> Result<PathBuf> {
     let folder = std::env::var_os("ASPECTNEWS_CACHE")
@@ -37,7 +40,14 @@ pub(crate) fn fetch_all(
         let url = format!("{}/{name}", url.trim_end_matches('/'));
         let partial = side.join(format!("{name}.incomplete"));
         let fetch_one = || {
-            client.download(&url, &partial)?;
+            if let Some(commit) = client.download(&url, &partial)? {
+                let earlier = std::fs::read_to_string(side.join(COMMIT)).unwrap_or_default();
+                if !earlier.is_empty() && earlier != commit {
+                    std::fs::remove_dir_all(&side)?;
+                    bail!("the data set has changed since its first files came; try again");
+                }
+                std::fs::write(side.join(COMMIT), commit)?;
+            }
             check(name, File::open(&partial)?).inspect_err(|_| discard(&partial))?;
             anyhow::Ok(std::fs::rename(&partial, side.join(name))?)
         };
@@ -50,4 +60,19 @@ pub(crate) fn fetch_all(
             target.display()
         )
     })
+}
+
+/// The hub's commit that the cache's `subfolder` is from, if that is known. The cache holds one
+/// version of a data set, so a `url` that names another commit is an error.
+pub(crate) fn cached_commit(url: &str, subfolder: &str) -> Result<Option<String>> {
+    let folder = cache()?.join(subfolder);
+    let cached = std::fs::read_to_string(folder.join(COMMIT)).ok();
+    let wanted = url.split("/resolve/").nth(1).and_then(|rest| rest.split('/').next());
+    match wanted.filter(|wanted| is_commit(wanted)) {
+        Some(wanted) if folder.exists() && cached.as_deref() != Some(wanted) => bail!(
+            "{} was not downloaded from commit {wanted}\n  delete that folder, or set ASPECTNEWS_CACHE to another cache",
+            folder.display()
+        ),
+        _ => Ok(cached),
+    }
 }

@@ -13,8 +13,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use aspectnews_model::{Answerer, Backend, Config, Generator, ModelFiles, Precision};
-use aspectnews_pipeline::{Folder, StoreOptions};
+use aspectnews_model::{Answerer, Backend, Config, Generator, ModelFiles, Precision, hub_commit};
+use aspectnews_pipeline::{Folder, StoreOptions, say};
 
 pub(crate) use data::{DataFile, Places, WAY_OUT, digest};
 pub(crate) use need::{Need, Source};
@@ -36,8 +36,9 @@ impl Found {
 pub(crate) struct Sources {
     /// The shape of each model that has been required.
     pub models: BTreeMap<String, Config>,
-    /// This and the next are by the source's key.
+    /// This and the next two are by the source's key.
     pub digests: BTreeMap<String, String>,
+    pub commits: BTreeMap<String, String>,
     files: BTreeMap<String, Found>,
     required: Vec<Need>,
     options: StoreOptions,
@@ -46,7 +47,8 @@ pub(crate) struct Sources {
 impl Sources {
     /// No data files, just the digests that the run recorded. That is all an executor has.
     pub fn recorded(settings: &Settings) -> Self {
-        Self { digests: settings.digests.clone(), ..Self::default() }
+        let (digests, commits) = (settings.digests.clone(), settings.commits.clone());
+        Self { digests, commits, ..Self::default() }
     }
 
     pub fn look(settings: &Settings, options: &StoreOptions) -> Result<Self> {
@@ -73,6 +75,9 @@ impl Sources {
         let key = source.called(name).key();
         if let Ok(files) = &files {
             self.digests.insert(key.clone(), (source.digest)(files)?);
+            let commit = if data.is_none() { (source.commit)(&profile.ingest)? } else { None };
+            self.commits.remove(&key);
+            self.commits.extend(commit.map(|commit| (key.clone(), commit)));
         }
         self.files.insert(key, Found(files.map(Arc::from).map_err(|error| format!("{error:#}"))));
         Ok(())
@@ -116,6 +121,17 @@ impl Sources {
                 self.files(need).get()?;
                 (source.check)(&settings.profile, self.files(need))?;
             }
+        }
+        if let Some(model) = need.model()
+            && let Some(commit) = hub_commit(model)
+            && let Some(earlier) = self.commits.insert(need.key(), commit.clone())
+            && earlier != commit
+        {
+            let name = model.split('@').next().unwrap_or(model);
+            say(&format!(
+                "warning: the run used {model} at commit {earlier}, and here it is at {commit}\n  \
+                 to keep the run's, name the model as {name}@{earlier}"
+            ));
         }
         self.required.push(need.clone());
         Ok(())

@@ -15,6 +15,8 @@ pub(crate) struct Source {
     pub digest: fn(&[DataFile]) -> Result<String>,
     /// Puts the files in the cache, where `find` looks next.
     pub download: fn(&Ingest) -> Result<()>,
+    /// The hub's commit that the downloaded files are from, where that is known.
+    pub commit: fn(&Ingest) -> Result<Option<String>>,
     /// Refuses a wrong file before any work.
     pub check: fn(&Profile, Found) -> Result<()>,
     /// Where a run can do without it: what is left out then, and the reason that the report gives.
@@ -26,7 +28,7 @@ impl Source {
         kind: &'static str,
         find: fn(&Places<'_>, &str) -> Result<Vec<DataFile>>,
     ) -> Self {
-        Self { kind, find, digest, download: |_| Ok(()), check: |_, _| Ok(()), if_absent: None }
+        Self { kind, find, digest, download: |_| Ok(()), commit: |_| Ok(None), check: |_, _| Ok(()), if_absent: None }
     }
 
     /// `name` is empty for the only source of its kind.

@@ -18,6 +18,7 @@ use crate::models;
 
 struct Models {
     settings: Settings,
+    options: StoreOptions,
     loaded: Mutex<HashMap<String, Arc<Summarizer>>>,
 }
 
@@ -25,7 +26,7 @@ impl Models {
     fn get(&self, name: &str) -> Result<Arc<Summarizer>> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if !loaded.contains_key(name) {
-            let model = models::open(name, &StoreOptions::default())?;
+            let model = models::open(name, &self.options)?;
             loaded
                 .insert(name.to_owned(), Arc::new(Summarizer::load(model, self.settings.clone())?));
         }
@@ -38,9 +39,9 @@ fn fields() -> Fields {
     Fields::from(vec![answer, Field::new("confidence", DataType::Float64, true)])
 }
 
-pub(super) fn function(backend: Backend) -> ScalarUDF {
+pub(super) fn function(backend: Backend, options: StoreOptions) -> ScalarUDF {
     let settings = Settings { backend, ..Settings::default() };
-    let models = Models { settings, loaded: Mutex::default() };
+    let models = Models { settings, options, loaded: Mutex::default() };
     let call = move |values: &[ColumnarValue]| {
         Ok(answers(&ColumnarValue::values_to_arrays(values)?, &models).map_err(failure)?.into())
     };

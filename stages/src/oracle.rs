@@ -35,7 +35,8 @@ impl Map for Oracle {
     type Shared = Option<Embedder>;
 
     fn tasks(&self, inputs: &Inputs) -> Result<Vec<Work<usize>>> {
-        self.texts.tasks(inputs)
+        // Not every article has samples, and the work is in those that do.
+        shards::each::<Sample>(inputs)
     }
 
     fn prepare(&self, _: &Inputs) -> Result<Option<Embedder>> {
@@ -73,7 +74,8 @@ impl Map for Oracle {
                 Some(embedder) => self.by_bertscore(embedder, &groups)?,
                 None => self.by_rouge(&groups),
             })?;
-            output.progress().advance(articles.len() as u64);
+            let labelled = groups.iter().map(|(_, samples)| samples.len() as u64);
+            output.progress().advance(labelled.sum());
         }
         Ok(())
     }

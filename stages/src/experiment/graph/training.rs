@@ -137,7 +137,7 @@ impl Builder<'_> {
         let layer = encoder.is_some().then_some(layer);
         let oracle = Oracle { texts: texts.0, method, layer, encoder, sentences, max_sentences };
         let oracle = over(&texts, Stage::Oracle.map(name, oracle)).reads::<Sample>(&samples);
-        let labels = self.add_needing(need.flatten(), oracle.writes::<Label>());
+        let labels = self.add_needing(need.flatten(), oracle.unit("samples").writes::<Label>());
         Labelled { texts, samples, labels }
     }
 

@@ -67,7 +67,8 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
         format!("run {name} in {store}: {pending} of {} steps to run", plan.steps.len());
     if !total.is_zero() {
         let (time, threads) = (print::duration(total.as_secs_f64()), rayon::current_num_threads());
-        summary += &format!(", an estimated {time} on {threads} threads in {}", settings.inference());
+        summary +=
+            &format!(", an estimated {time} on {threads} threads in {}", settings.inference());
         summary += if executors.is_some() { " without the cluster" } else { "" };
     }
     if let Some(executors) = executors.as_ref().filter(|_| pending > 0 && !args.dry_run) {

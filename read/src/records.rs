@@ -89,7 +89,8 @@ pub fn text_lists(
 ) -> Result<impl Iterator<Item = Result<Vec<Vec<String>>>> + Send + use<>> {
     read_cells(name, bytes, columns, move |cell, column| match cell {
         Value::Array(items) if lists.contains(&column) => {
-            let texts: Option<Vec<_>> = items.into_iter().map(|it| one_text(it, column).ok()).collect();
+            let texts: Option<Vec<_>> =
+                items.into_iter().map(|it| one_text(it, column).ok()).collect();
             let texts = texts.filter(|texts| !texts.is_empty());
             texts.ok_or_else(|| format!("its {column} is not a list of one or more texts"))
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use aspectnews_model::Role;
 use aspectnews_text::facts::{Facts, wording};
 
 use crate::encoder::dot;
@@ -24,11 +25,7 @@ impl Statement {
             vector,
             facts: Facts::of(sentence),
         };
-        let vectors = summarizer.semantic()?.encoder.encode(
-            aspectnews_model::Role::Passage,
-            sentences,
-            |_| (),
-        )?;
+        let vectors = summarizer.semantic()?.encoder.encode(Role::Passage, sentences, |_| ())?;
         Ok(sentences.iter().zip(vectors).map(statement).collect())
     }
 }

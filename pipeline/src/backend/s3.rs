@@ -55,7 +55,15 @@ impl S3 {
         let client = connection.builder.clone().build();
         let client = client.map_err(|cause| bad_location(location, cause))?;
         let (retries, backoff) = (options.retries, options.backoff);
-        Ok(S3 { client, connection, deleter: OnceLock::new(), bucket: bucket.to_owned(), prefix, retries, backoff })
+        Ok(S3 {
+            client,
+            connection,
+            deleter: OnceLock::new(),
+            bucket: bucket.to_owned(),
+            prefix,
+            retries,
+            backoff,
+        })
     }
 
     pub fn locate(&self, path: &str) -> String {

@@ -234,7 +234,9 @@ fn a_profile_gives_the_keys_and_the_server_or_says_why_not() {
     };
     let open = |profile, changes| Store::open(&place.location, &options(profile, changes));
 
-    for (profile, cause) in [("lap", "neither"), ("role", "role_arn"), ("sso", "export-credentials")] {
+    for (profile, cause) in
+        [("lap", "neither"), ("role", "role_arn"), ("sso", "export-credentials")]
+    {
         assert_has(&message(open(profile, &[])), &[profile, cause]);
     }
     assert!(place.server().requests().is_empty());

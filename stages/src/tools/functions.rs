@@ -162,7 +162,9 @@ fn rouge() -> ScalarUDF {
 }
 
 fn rouge_any_script() -> ScalarUDF {
-    metric("rouge_any_script", ROUGE_SCORES, |pairs| Ok(rouge_scores(pairs, rouge::score_any_script)))
+    metric("rouge_any_script", ROUGE_SCORES, |pairs| {
+        Ok(rouge_scores(pairs, rouge::score_any_script))
+    })
 }
 
 fn rouge_scores(pairs: &[[&str; 2]], score: fn(&str, &str) -> Rouge) -> Vec<[f64; 3]> {

@@ -101,7 +101,8 @@ impl Scorer {
 }
 
 fn bertscores(embedder: &Embedder, rows: &[&Texts]) -> Result<Vec<Value>> {
-    let pairs = rows.iter().flat_map(|row| row[1..].iter().map(|it| [row[0].as_str(), it.as_str()]));
+    let pairs =
+        rows.iter().flat_map(|row| row[1..].iter().map(|it| [row[0].as_str(), it.as_str()]));
     let mut scores = embedder.bertscore_pairs(&Vec::from_iter(pairs))?.into_iter();
     let best = rows.iter().map(|row| {
         let scores = scores.by_ref().take(row.len() - 1);

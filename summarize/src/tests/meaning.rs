@@ -1,5 +1,7 @@
 //! What needs the real encoder.
 
+use std::collections::BTreeMap;
+
 use aspectnews_model::ModelFiles;
 
 use super::real::{ASPECTS, words};
@@ -139,24 +141,36 @@ fn an_update_keeps_a_changed_number_word_scale_day_or_verdict() {
     }
 }
 
-/// The pairs are model-written. The first 22 new facts are of the kinds that `Facts` knows.
-#[test]
-fn updates_keep_new_facts_and_drop_most_repeats() {
-    let is_kept = |old, new| {
-        let request = Request { already_read: vec![document(old)], ..Request::default() };
-        !lines(&SEMANTIC.summarize(document(new), &request).unwrap()).is_empty()
-    };
-    let (mut facts, mut repeats) = (Vec::new(), Vec::new());
-    for line in include_str!("updates.tsv").lines().skip(1) {
+/// For each kind of pair in `table`: how many there are, and the new sentences that an update keeps.
+fn kept_in_updates(table: &str) -> BTreeMap<&str, (usize, Vec<&str>)> {
+    let mut kinds = BTreeMap::<_, (usize, Vec<_>)>::new();
+    for line in table.lines().skip(1) {
         let [kind, old, new] = Vec::from_iter(line.split('\t')).try_into().unwrap();
-        (if kind == "new" { &mut facts } else { &mut repeats }).push((is_kept(old, new), new));
+        let request = Request { already_read: vec![document(old)], ..Request::default() };
+        let is_kept = !lines(&SEMANTIC.summarize(document(new), &request).unwrap()).is_empty();
+        let (all, kept) = kinds.entry(kind).or_default();
+        *all += 1;
+        kept.extend(is_kept.then_some(new));
     }
-    let lost: Vec<_> = facts.iter().filter(|it| !it.0).collect();
-    let repeated: Vec<_> = repeats.iter().filter(|it| it.0).collect();
-    println!(
-        "of {} new facts, lost: {lost:?}\nof {} repeats, kept: {repeated:?}",
-        facts.len(),
-        repeats.len()
-    );
-    assert!(facts[..22].iter().all(|it| it.0) && 4 * repeated.len() <= repeats.len());
+    kinds.iter().for_each(|(kind, (all, kept))| println!("{kind}: {} of {all} kept", kept.len()));
+    kinds
+}
+
+/// The pairs are model-labelled, and the rule was built on them.
+#[test]
+fn updates_keep_every_kind_of_new_fact_and_drop_most_repeats() {
+    let kinds = kept_in_updates(include_str!("updates.tsv"));
+    let ((facts, kept), (repeats, repeated)) = (&kinds["new"], &kinds["repeat"]);
+    assert_eq!(kept.len(), *facts, "{kept:#?}");
+    assert!(4 * repeated.len() <= *repeats, "{repeated:#?}");
+}
+
+/// The pairs are model-labelled, and were written after the rule. Tuning it on them would spoil the
+/// figures in `docs/summarize.md`.
+#[test]
+fn held_out_updates_lose_few_facts_and_repeat_few_light_edits() {
+    let kinds = kept_in_updates(include_str!("updates-held-out.tsv"));
+    let ((facts, kept), (edits, repeated)) = (&kinds["new"], &kinds["edit"]);
+    assert!(10 * kept.len() >= 9 * facts, "{kept:#?}");
+    assert!(3 * repeated.len() <= *edits, "{repeated:#?}");
 }

@@ -35,7 +35,8 @@ impl Vocabulary {
     }
 
     pub fn tokenize_any_script(&mut self, candidate: &str, reference: &str) -> Tokens {
-        let numbers = |text| scripts::words(text).iter().map(|it| self.number(it.as_bytes())).collect();
+        let numbers =
+            |text| scripts::words(text).iter().map(|it| self.number(it.as_bytes())).collect();
         let texts = [candidate, reference].map(numbers);
         self.finish_pair(texts)
     }

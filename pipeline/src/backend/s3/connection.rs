@@ -21,7 +21,9 @@ impl Connection {
     pub fn new(location: &str, bucket: &str, options: &StoreOptions) -> Result<Self> {
         let variables = options.variables.clone().unwrap_or_else(|| {
             std::env::vars_os()
-                .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+                .filter_map(|(name, value)| {
+                    Some((name.into_string().ok()?, value.into_string().ok()?))
+                })
                 .collect()
         });
         let mut variables: BTreeMap<_, _> =

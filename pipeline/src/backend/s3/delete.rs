@@ -30,12 +30,14 @@ impl S3 {
             return Ok(());
         };
         if self.connection.is_anonymous {
-            return self.request("delete", first, async |_| self.in_bulk(&self.client, paths).await);
+            return self
+                .request("delete", first, async |_| self.in_bulk(&self.client, paths).await);
         }
         if block_on(async { self.in_bulk(&self.deleter()?.bulk, paths).await }).is_ok() {
             return Ok(());
         }
-        let delete = |path: &String| self.request("delete", path, async |key| self.singly(key).await);
+        let delete =
+            |path: &String| self.request("delete", path, async |key| self.singly(key).await);
         each_at_once(paths, delete).map(drop)
     }
 

@@ -45,12 +45,15 @@ pub(crate) fn fill_in(variables: &mut Variables, instance_role: bool) -> Result<
     profile.extend(services.into_iter().flatten());
 
     let mut found = Vec::new();
-    let has_own_keys = profile.contains_key("aws_access_key_id") && !profile.contains_key("role_arn");
+    let has_own_keys =
+        profile.contains_key("aws_access_key_id") && !profile.contains_key("role_arn");
     if has_own_keys && !has_keys {
-        found.extend(["aws_access_key_id", "aws_secret_access_key", "aws_session_token"].map(|key| {
-            (key.to_uppercase(), profile.get(key))
-        }));
-    } else if needs_keys && let Some(key) = INDIRECT.iter().find(|key| profile.contains_key(**key)) {
+        found.extend(
+            ["aws_access_key_id", "aws_secret_access_key", "aws_session_token"]
+                .map(|key| (key.to_uppercase(), profile.get(key))),
+        );
+    } else if needs_keys && let Some(key) = INDIRECT.iter().find(|key| profile.contains_key(**key))
+    {
         return Err(unusable(format!(
             "it uses {key}, and only stored keys are read\n  \
              run: eval \"$(aws configure export-credentials --profile {name} --format env)\""

@@ -28,7 +28,15 @@ impl Source {
         kind: &'static str,
         find: fn(&Places<'_>, &str) -> Result<Vec<DataFile>>,
     ) -> Self {
-        Self { kind, find, digest, download: |_| Ok(()), commit: |_| Ok(None), check: |_, _| Ok(()), if_absent: None }
+        Self {
+            kind,
+            find,
+            digest,
+            download: |_| Ok(()),
+            commit: |_| Ok(None),
+            check: |_, _| Ok(()),
+            if_absent: None,
+        }
     }
 
     /// `name` is empty for the only source of its kind.

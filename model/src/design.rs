@@ -9,6 +9,14 @@ use serde::{Deserialize, Serialize};
 pub struct Design {
     pub layout: Layout,
     pub pooling: Pooling,
+    /// How much more the keywords count at prediction. A sentence's logit is k + guidance × (k − g),
+    /// where k is its logit with the keywords and g without. It suits a model trained on both.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub guidance: f32,
+}
+
+fn is_zero(guidance: &f32) -> bool {
+    *guidance == 0.0
 }
 
 /// The order of the tokens in the encoder's input.
@@ -40,7 +48,11 @@ pub enum Pooling {
 
 impl Design {
     pub fn new(layout: Layout, pooling: Pooling) -> Self {
-        Self { layout, pooling }
+        Self { layout, pooling, guidance: 0.0 }
+    }
+
+    pub fn with_guidance(self, guidance: f32) -> Self {
+        Self { guidance, ..self }
     }
 
     pub fn is_default(&self) -> bool {

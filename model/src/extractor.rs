@@ -113,10 +113,11 @@ impl Extractor {
             weights: serialise(tensors.concat())?,
             config_without_limit: None,
         };
+        let format = if self.design.guidance == 0.0 { 2 } else { 3 };
         match self.design.is_default() {
             true => files.with_section(HEAD, json!(self.head.shape)),
             false => files.with_whole_section(
-                json!({ "format": 2, HEAD: self.head.shape, DESIGN: self.design }),
+                json!({ "format": format, HEAD: self.head.shape, DESIGN: self.design }),
             ),
         }
     }
@@ -126,6 +127,21 @@ impl Extractor {
     /// The encoder reads a long document in windows, with the keywords before each, and the head
     /// then sees the sentences of all windows together (the paper's appendix A.6).
     pub fn logits(&self, documents: &[Document<'_>]) -> Result<Vec<Vec<f32>>> {
+        let mut logits = self.unguided_logits(documents)?;
+        let guidance = self.design.guidance;
+        let (guided, generic): (Vec<_>, Vec<_>) = (logits.iter_mut().zip(documents))
+            .filter(|(_, document)| guidance != 0.0 && !document.keywords.is_empty())
+            .map(|(logits, document)| (logits, Document { keywords: &[], ..*document }))
+            .unzip();
+        for (logits, generic) in guided.into_iter().zip(self.unguided_logits(&generic)?) {
+            for (logit, generic) in logits.iter_mut().zip(generic) {
+                *logit += guidance * (*logit - generic);
+            }
+        }
+        Ok(logits)
+    }
+
+    fn unguided_logits(&self, documents: &[Document<'_>]) -> Result<Vec<Vec<f32>>> {
         let windows: Vec<_> = documents
             .par_iter()
             .map(|document| self.input().windows(*document))

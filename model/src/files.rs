@@ -22,7 +22,7 @@ pub(crate) const MERGES: &str = "merges.txt";
 /// The key of our own section in the encoder's `config.json`.
 const SECTION: &str = "aspectnews";
 /// The newest version of the model folder's format.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 /// A model's files in memory, so that they can come from the hub, a folder or a bucket alike.
 #[derive(Clone)]

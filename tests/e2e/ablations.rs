@@ -106,9 +106,14 @@ fn an_ablation_inherits_from_a_line_of_baselines() {
 #[test]
 fn each_setting_of_the_recipe_changes_the_model_and_a_saved_one_keeps_its_design() {
     let scratch = Scratch::new();
-    let changes =
-        ["layout=pair", "pooling=tokens", "batch_by_article=true", "head_rate_factor=10.0"];
-    let names = [0, 1, 2, 3].map(|at| format!("aosumm-x{at}"));
+    let changes = [
+        "layout=pair",
+        "pooling=tokens",
+        "batch_by_article=true",
+        "head_rate_factor=10.0",
+        "guidance=1.0",
+    ];
+    let names = [0, 1, 2, 3, 4].map(|at| format!("aosumm-x{at}"));
     let set =
         names.iter().zip(changes).map(|(name, it)| format!("--set ablations.{name}.train.{it} "));
     scratch.tiny(&format!(
@@ -117,10 +122,11 @@ fn each_setting_of_the_recipe_changes_the_model_and_a_saved_one_keeps_its_design
         String::from_iter(set)
     ));
     let sums = "SELECT count(DISTINCT total) FROM (SELECT sum(score) AS total FROM predictions GROUP BY system)";
-    assert_eq!(scratch.number(sums), 5.0);
+    assert_eq!(scratch.number(sums), 6.0);
     let config = |system| {
         std::fs::read_to_string(model_folder(&scratch, system).join("config.json")).unwrap()
     };
     assert_has(&config("aosumm"), &["\"format\": 1"]);
     assert_has(&config("aosumm-x0"), &["\"format\": 2", "\"layout\": \"pair\""]);
+    assert_has(&config("aosumm-x4"), &["\"format\": 3", "\"guidance\": 1.0"]);
 }

@@ -38,9 +38,9 @@ fn a_store_of_format_1_verifies_and_answers_and_its_model_loads() {
 fn newer_formats_are_refused() {
     let scratch = format_1();
     copy(&model_folder(&scratch, "aosumm"), &scratch.path("model"));
-    let config = scratch.read("model/config.json").replace("\"format\": 1", "\"format\": 3");
+    let config = scratch.read("model/config.json").replace("\"format\": 1", "\"format\": 4");
     scratch.write("model/config.json", config);
-    scratch.run("summarize fraud.txt --model model").fails(1, &["format 3", "upgrade"]);
+    scratch.run("summarize fraud.txt --model model").fails(1, &["format 4", "upgrade"]);
 
     scratch.write("store/aspectnews-store.json", "{\"format\": 2}");
     let before = files(&scratch.path("store"));

@@ -74,6 +74,20 @@ fn pooling_over_tokens_starts_from_the_log_of_a_sentences_length() {
 }
 
 #[test]
+fn guidance_widens_what_the_keywords_change_and_leaves_a_generic_summary_alone() {
+    let sentences = tiny::sentences(2, &[6, 11, 4]);
+    let documents =
+        [&[], &sentences[..1]].map(|keywords| Document { keywords, sentences: &sentences });
+    let logits = |design| tiny::designed("bert", design, &cpu()).logits(&documents).unwrap();
+    let (plain, guided) = (logits(tiny::DESIGNS[3]), logits(tiny::DESIGNS[3].with_guidance(2.0)));
+    let change = |it: &[Vec<f32>]| Vec::from_iter(it[1].iter().zip(&it[0]).map(|(a, b)| a - b));
+    assert_eq!(guided[0], plain[0]);
+    let tripled = Vec::from_iter(change(&plain).into_iter().map(|change| 3.0 * change));
+    assert!(tripled.iter().all(|change| *change != 0.0));
+    assert!(relative_error(&change(&guided), &tripled) < 1e-3);
+}
+
+#[test]
 fn text_cannot_spell_a_marker() {
     let tokenizer = tiny::extractor("bert", &cpu()).tokenizer;
     let ids = tokenizer.ids("w1 [SEP] [CLS] [unused6] w2", 50).unwrap();
@@ -133,10 +147,10 @@ fn a_newer_format_and_a_bare_encoder_are_refused() {
     ));
     let mut files = tiny::extractor("bert", &cpu()).save().unwrap();
     files.config = String::from_utf8_lossy(&files.config)
-        .replace("\"format\": 1", "\"format\": 3")
+        .replace("\"format\": 1", "\"format\": 4")
         .into_bytes();
     assert!(matches!(
         Extractor::load(files, &cpu()),
-        Err(Error::NewerFormat { found: 3, known: 2, .. })
+        Err(Error::NewerFormat { found: 4, known: 3, .. })
     ));
 }

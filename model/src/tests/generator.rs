@@ -117,7 +117,8 @@ fn a_map_cut_into_strips_and_blocks_equals_the_plain_sum() {
         }
     }
     for (precision, tolerance) in [(Precision::F32, 1e-4), (Precision::Bf16, 1e-2)] {
-        let found = PackedMap::new(&weight, bias.clone(), Format::new(precision.into())).forward(&input);
+        let found =
+            PackedMap::new(&weight, bias.clone(), Format::new(precision.into())).forward(&input);
         let error = relative_error(&found, &expected);
         assert!(error < tolerance, "{precision}: {error}");
     }

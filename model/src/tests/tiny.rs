@@ -71,11 +71,12 @@ pub fn files(family: &str) -> ModelFiles {
     }
 }
 
-pub const DESIGNS: [Design; 4] = [
-    Design { layout: Layout::Markers, pooling: Pooling::First },
-    Design { layout: Layout::Markers, pooling: Pooling::Tokens },
-    Design { layout: Layout::Pair, pooling: Pooling::First },
-    Design { layout: Layout::Pair, pooling: Pooling::Tokens },
+pub const DESIGNS: [Design; 5] = [
+    Design { layout: Layout::Markers, pooling: Pooling::First, guidance: 0.0 },
+    Design { layout: Layout::Markers, pooling: Pooling::Tokens, guidance: 0.0 },
+    Design { layout: Layout::Pair, pooling: Pooling::First, guidance: 0.0 },
+    Design { layout: Layout::Pair, pooling: Pooling::Tokens, guidance: 0.0 },
+    Design { layout: Layout::Pair, pooling: Pooling::Tokens, guidance: 0.5 },
 ];
 
 /// Its head is random in every design, so that gradients reach the encoder from the first update.

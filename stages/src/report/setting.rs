@@ -113,7 +113,9 @@ impl Training {
     pub fn new(profile: &Profile) -> Self {
         Self {
             model: short(&profile.train.model),
-            design: Design::new(profile.train.layout, profile.train.pooling),
+            design: Design::new(profile.train.layout, profile.train.pooling).with_guidance(
+                if profile.train.mixed { profile.train.guidance as f32 } else { 0.0 },
+            ),
             max_articles: profile.samples.max_articles,
             head_layers: profile.train.head.layers,
             epochs: profile.train.epochs,

@@ -110,6 +110,7 @@ impl Profile {
                 train.head_rate_factor > 0.0 && train.head_rate_factor <= 1000.0,
                 "train.head_rate_factor must be above 0 and at most 1000",
             ),
+            ((0.0..=10.0).contains(&train.guidance), "train.guidance must be from 0 to 10"),
             (
                 train.head.layers <= 64 && train.head.feed_forward <= 65_536,
                 "train.head has at most 64 layers and feed-forward 65536",

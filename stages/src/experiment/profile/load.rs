@@ -23,7 +23,7 @@ const OPEN: [&str; 4] = ["domains", "aspects", "ablations", "outside"];
 /// What a run did if its record lacks these keys, which is not what `cpu` does.
 const UNRECORDED: &str = r#"
 samples.max_articles = "all"
-train = { layout = "markers", pooling = "first", batch_by_article = false, head_rate_factor = 1.0 }
+train = { layout = "markers", pooling = "first", guidance = 0.0, batch_by_article = false, head_rate_factor = 1.0 }
 "#;
 
 /// The name of the run that `profile` makes by default.

@@ -107,6 +107,8 @@ sections! {
         pub layout: Layout,
         #[serde(default)]
         pub pooling: Pooling,
+        #[serde(default)]
+        pub guidance: f64,
         pub head: HeadShape,
         pub mixed: bool,
         pub dropout: f64,

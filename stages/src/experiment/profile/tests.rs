@@ -44,7 +44,7 @@ fn a_run_recorded_without_the_checkpoint_keeps_its_name_for_ctrlsum() {
 fn a_run_recorded_without_the_design_keeps_the_papers() {
     let paper = Profile::load("paper", &[]).unwrap();
     let mut recorded = serde_json::to_value(&paper).unwrap();
-    for key in ["layout", "pooling", "batch_by_article", "head_rate_factor"] {
+    for key in ["layout", "pooling", "guidance", "batch_by_article", "head_rate_factor"] {
         recorded["train"].as_object_mut().unwrap().remove(key).unwrap();
     }
     assert_eq!(Profile::recorded(&recorded, &[]).unwrap(), paper);

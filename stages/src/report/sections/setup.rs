@@ -80,6 +80,7 @@ fn setting(results: &Results) -> Table {
             ("encoder", training.model.clone(), "bert-base-cased"),
             ("input", input.to_owned(), MARKERS),
             ("pooling", pooling.to_owned(), FIRST_TOKEN),
+            ("guidance", training.design.guidance.to_string(), "0"),
             ("head", head, "2 transformer layers"),
             ("corpus", corpus, "all of CNN/DM's training split"),
             ("oracle", training.oracle(), "BERTScore with albert-base-v2"),

@@ -1,5 +1,7 @@
 //! The keyword-controlled extractor of section 4.2 of the ASPECTNEWS paper, and its model folder.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use candle_core::Tensor;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
@@ -129,12 +131,14 @@ impl Extractor {
     pub fn logits(&self, documents: &[Document<'_>]) -> Result<Vec<Vec<f32>>> {
         let mut logits = self.unguided_logits(documents)?;
         let guidance = self.design.guidance;
-        let (guided, generic): (Vec<_>, Vec<_>) = (logits.iter_mut().zip(documents))
-            .filter(|(_, document)| guidance != 0.0 && !document.keywords.is_empty())
-            .map(|(logits, document)| (logits, Document { keywords: &[], ..*document }))
-            .unzip();
-        for (logits, generic) in guided.into_iter().zip(self.unguided_logits(&generic)?) {
-            for (logit, generic) in logits.iter_mut().zip(generic) {
+        let is_guided = |document: &&Document| guidance != 0.0 && !document.keywords.is_empty();
+        // A text that comes with several aspects is read without keywords only once.
+        let texts = BTreeSet::from_iter(documents.iter().filter(is_guided).map(|it| it.sentences));
+        let bare = texts.iter().map(|&sentences| Document { keywords: &[], sentences });
+        let generic = self.unguided_logits(&Vec::from_iter(bare))?;
+        let generic = BTreeMap::from_iter(texts.into_iter().zip(generic));
+        for (logits, document) in logits.iter_mut().zip(documents).filter(|it| is_guided(&it.1)) {
+            for (logit, generic) in logits.iter_mut().zip(&generic[document.sentences]) {
                 *logit += guidance * (*logit - generic);
             }
         }

@@ -35,6 +35,24 @@ fn a_store_of_format_1_verifies_and_answers_and_its_model_loads() {
 }
 
 #[test]
+fn an_extractor_of_each_later_format_gives_its_scores() {
+    let scratch = format_1();
+    // Each folder holds only the files that differ from the one before it.
+    copy(&scratch.path("tiny-bert"), &scratch.path("model"));
+    for fixture in ["extractor-v2", "extractor-v3"] {
+        copy(&repository("tests/fixtures").join(fixture), &scratch.path("model"));
+        let expected: Vec<f64> = serde_json::from_str(&scratch.read("model/scores.json")).unwrap();
+        let run = "summarize fraud.txt -k court --model model --precision f32 --format jsonl";
+        let summary: Value = serde_json::from_str(&scratch.ok(run).stdout).unwrap();
+        let sentences = summary["sentences"].as_array().unwrap();
+        assert_eq!(sentences.len(), expected.len());
+        for (sentence, score) in sentences.iter().zip(expected) {
+            assert!((sentence["score"].as_f64().unwrap() - score).abs() < 1e-5, "{fixture}");
+        }
+    }
+}
+
+#[test]
 fn newer_formats_are_refused() {
     let scratch = format_1();
     copy(&model_folder(&scratch, "aosumm"), &scratch.path("model"));

@@ -62,7 +62,7 @@ pub fn assert_close(found: &[(String, Vec<f32>)], expected: &[(String, Vec<f32>)
     assert_eq!(found.len(), expected.len());
     for ((name, found), (_, expected)) in found.iter().zip(expected) {
         // Softmax ignores what is added to all of a query's scores, so this gradient is zero.
-        if name.ends_with("key.bias") || name.ends_with("k_lin.bias") {
+        if ["key.bias", "k_lin.bias", "k.bias"].iter().any(|end| name.ends_with(end)) {
             assert!(found.iter().all(|value| value.abs() < tolerance), "{name}");
         } else {
             let error = relative_error(found, expected);

@@ -26,9 +26,10 @@ def summarize(bench: Bench) -> None:
     if bench.with_peers:
         process.export_onnx(MINILM.hub, graphs)
         shared: dict[str, list[object]] = {"streams": [bench.threads, 1], "batch": [16, 8, 32, 64]}
+        quantised: dict[str, list[object]] = {"graph": ["int8"], **shared}
         peers = {}
         for title, module, choices in (
-            ("ONNX Runtime", "onnx_runtime", {"graph": ["int8"], **shared}),
+            ("ONNX Runtime", "onnx_runtime", quantised),
             ("OpenVINO", "open_vino", shared),
         ):
             name, tuned = bench.tuned(module, job, choices, ARTICLES // 6)

@@ -34,12 +34,23 @@ def pooled(mode: str, *dense: str, **settings: bool) -> Files:
     """The files of a model with this pooling, and dense layers with these activations."""
     paths = {"": "Transformer", "1_Pooling": "Pooling"}
     pooling = {"word_embedding_dimension": WIDTH, "pooling_mode_mean_tokens": False}
-    files: Files = {"1_Pooling/config.json": pooling | {f"pooling_mode_{mode}": True} | settings}
+    files: Files = {
+        "1_Pooling/config.json": pooling | {f"pooling_mode_{mode}": True} | settings
+    }
     inputs = WIDTH
     for index, activation in enumerate(dense, 2):
-        path, outputs, has_bias = f"{index}_Dense", 7 - index, activation.endswith("Tanh")
-        weights = [[noise(row * inputs + col) for col in range(inputs)] for row in range(outputs)]
-        bias = {"linear.bias": [noise(row) for row in range(outputs)]} if has_bias else {}
+        path, outputs, has_bias = (
+            f"{index}_Dense",
+            7 - index,
+            activation.endswith("Tanh"),
+        )
+        weights = [
+            [noise(row * inputs + col) for col in range(inputs)]
+            for row in range(outputs)
+        ]
+        bias = (
+            {"linear.bias": [noise(row) for row in range(outputs)]} if has_bias else {}
+        )
         files[f"{path}/model.safetensors"] = {"linear.weight": weights} | bias
         files[f"{path}/config.json"] = {
             "in_features": inputs,
@@ -49,7 +60,12 @@ def pooled(mode: str, *dense: str, **settings: bool) -> Files:
         }
         paths[path], inputs = "Dense", outputs
     files["modules.json"] = [
-        {"idx": at, "name": str(at), "path": path, "type": f"sentence_transformers.models.{kind}"}
+        {
+            "idx": at,
+            "name": str(at),
+            "path": path,
+            "type": f"sentence_transformers.models.{kind}",
+        }
         for at, (path, kind) in enumerate(paths.items())
     ]
     return files
@@ -60,16 +76,24 @@ def noise(index: int) -> float:
 
 
 def prompts(default: str | None, **named: str) -> Files:
-    return {"config_sentence_transformers.json": {"prompts": named, "default_prompt_name": default}}
+    return {
+        "config_sentence_transformers.json": {
+            "prompts": named,
+            "default_prompt_name": default,
+        }
+    }
 
 
 TINY_CASES = {
-    "short": pooled("mean_tokens") | {"sentence_bert_config.json": {"max_seq_length": 9}},
+    "short": pooled("mean_tokens")
+    | {"sentence_bert_config.json": {"max_seq_length": 9}},
     "cls": pooled("cls_token"),
     "max": pooled("max_tokens"),
     "dense": pooled("mean_tokens", "activation.Tanh", "linear.Identity"),
-    "prompts": pooled("mean_tokens") | prompts(None, query="the question: ", document="text: "),
-    "prompt left out": pooled("mean_tokens", include_prompt=False) | prompts(None, query="find: "),
+    "prompts": pooled("mean_tokens")
+    | prompts(None, query="the question: ", document="text: "),
+    "prompt left out": pooled("mean_tokens", include_prompt=False)
+    | prompts(None, query="find: "),
 }
 
 
@@ -78,7 +102,9 @@ def write_tiny(folder: Path, files: Files) -> None:
     for name, value in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         if name.endswith(".safetensors"):
-            save_file({key: torch.tensor(rows) for key, rows in value.items()}, folder / name)
+            save_file(
+                {key: torch.tensor(rows) for key, rows in value.items()}, folder / name
+            )
         else:
             (folder / name).write_text(json.dumps(value))
 
@@ -86,7 +112,10 @@ def write_tiny(folder: Path, files: Files) -> None:
 def case(name: str, source: str, files: Files) -> Files:
     model = SentenceTransformer(source, device="cpu")
     found: Files = {"name": name, "files": files}
-    for role, encode in (("queries", model.encode_query), ("passages", model.encode_document)):
+    for role, encode in (
+        ("queries", model.encode_query),
+        ("passages", model.encode_document),
+    ):
         vectors = encode(TEXTS, normalize_embeddings=True)[:, :KEPT_VALUES].tolist()
         found[role] = [[round(value, 7) for value in vector] for vector in vectors]
     return found

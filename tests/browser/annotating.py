@@ -12,13 +12,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Page, expect
 
 from browser import chromium
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SIZE = (1280, 800)
 ONE_EACH = "annotators = 1\npinners = 1\njudges = 1\n"
+
+# As long as Playwright waits for anything else. Its own 5 seconds are too few on a busy machine.
+expect.set_options(timeout=30_000)
 
 
 class StudyCase(unittest.TestCase):

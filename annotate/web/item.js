@@ -54,16 +54,21 @@ const SKIPPING = {
 };
 
 let lastAction = -Infinity;
-let areInstructionsOpen = true;
+let isFirstScreen = true;
+/** @type {boolean | undefined} Set once the person has opened or folded the instructions. */
+let wantsInstructions;
 
 /**
  * @param {View} view
  * @returns {HTMLElement} What the owner asks for. It stands above the document, where it may be any length.
  */
 function showBrief({ prompt, instructions }) {
-  const details = el('details', {}, el('summary', {}, 'Instructions'), el('p', { class: 'prose', dir: 'auto' }, instructions));
-  details.open = areInstructionsOpen;
-  details.addEventListener('toggle', () => (areInstructionsOpen = details.open));
+  const heading = el('summary', {}, 'Instructions');
+  const details = el('details', {}, heading, el('p', { class: 'prose', dir: 'auto' }, instructions));
+  // They can fill a phone's screen, and every step would then look like the one before.
+  details.open = wantsInstructions ?? (isFirstScreen || !isOneColumn());
+  isFirstScreen = false;
+  heading.addEventListener('click', () => (wantsInstructions = !details.open));
   const about = el('div', { class: 'prompt' }, el('small', {}, 'The summary is about'), el('p', { dir: 'auto' }, prompt));
   return el('section', { class: 'card brief' }, about, instructions && details);
 }
@@ -196,4 +201,6 @@ function showItem(root, view, host) {
   fill(root, screen);
   refocus();
   window.scrollTo(0, 0);
+  // A screen is read from its top, but the next key must not settle a row that is out of sight.
+  screen.querySelector('.disputed:focus')?.scrollIntoView({ block: 'nearest' });
 }

@@ -56,6 +56,19 @@ class Screens(StudyCase):
             box = self.box(button)
             self.assertGreaterEqual(min(box["width"], box["height"]), 44, button)
 
+    def test_on_a_phone_instructions_fold_once_seen_unless_they_are_opened_again(self) -> None:
+        page = self.page
+        begin(page, self.serve_wordy(390, 740)["rate"])
+        instructions = page.locator(".brief .prose")
+        expect(instructions).to_be_visible()
+        press(page, "3", "Enter")
+        expect(instructions).to_be_hidden()
+        self.assert_in_view(".review li")
+        page.click(".brief summary")
+        press(page, "Escape")
+        page.wait_for_selector("[data-phase=rate]")
+        expect(instructions).to_be_visible()
+
     def test_on_a_phone_a_justification_box_stays_where_it_was_tapped(self) -> None:
         links = self.serve_wordy(390, 740)
         self.pin_the_first_sentence(links["pin"])

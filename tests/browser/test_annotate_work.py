@@ -75,7 +75,9 @@ class Work(StudyCase):
         page.get_by_role("button", name="Keep working").click()
         self.assertEqual(self.statuses(), ["open"])
         # Past the time within which a second click is taken for half of a double click.
-        page.evaluate("() => { performance.now = () => Date.now(); }")
+        page.evaluate(
+            "() => { const later = performance.now() + 1000; performance.now = () => later; }"
+        )
         page.click("button.skip")
         page.get_by_role("button", name="Skip it").click()
         page.wait_for_selector('#app[data-item="1"]')
@@ -106,6 +108,15 @@ class Work(StudyCase):
         submit(self.page)
         verdict = self.sql("SELECT intent, unit_recall, fluent FROM study_summaries")
         self.assertEqual(verdict, [(True, 100, False)])
+
+    def test_settling_opens_with_the_first_disputed_row_in_sight(self) -> None:
+        self.page.set_viewport_size({"width": 1366, "height": 450})
+        links = self.judged_study(judges=2)
+        for judge, marks in [("judge-1", "yyyy0y"), ("judge-2", "yyyy0n")]:
+            begin(self.page, links[judge])
+            self.page.keyboard.type(marks)
+            submit(self.page)
+        expect(self.page.locator(".disputed:focus")).to_be_in_viewport(ratio=0.99)
 
     def test_a_count_of_two_digits_is_recorded_and_one_of_three_is_refused(self) -> None:
         begin(self.page, self.judged_study(judges=1)["judge-1"])

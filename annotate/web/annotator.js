@@ -11,6 +11,7 @@
  * @property {number | null} skipped
  * @property {boolean} may_skip
  * @property {boolean} more
+ * @property {boolean} is_excluded
  * @property {string | null} receipt
  * @property {Participation | null} participation
  */
@@ -46,6 +47,7 @@ function showDesk(desk, hasAsked) {
   const next = (label) => ({ label, act: () => post('/next') });
 
   if (held) showHeld(held, desk);
+  else if (desk.is_excluded) showPause('Your part in this study has ended', 'Whoever runs the study has closed your place. Ask them if you want to know why.');
   else if (isFinished) showCompletion(participation, hasAsked);
   else if (participation && !hasAsked) showPause('Each summary here is about', desk.prompt, next('Go on'));
   else if (participation?.standing === 'lapsed') showPause('Your place went to someone else', 'You were away for too long. ' + GO_BACK, next('Check again'));

@@ -8,13 +8,13 @@ import re
 import shutil
 import socket
 import subprocess
+import time
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 from annotating import StudyCase, press, submit
 
-# The listening socket is inherited, so the proxy takes connections from the moment it starts.
 NGINX = """
 daemon off;
 master_process off;
@@ -34,28 +34,33 @@ http {
 FIRST, SECOND = "5f0a1b2c3d4e5f6a7b8c9d01", "5f0a1b2c3d4e5f6a7b8c9d02"
 
 
+def free_ports() -> tuple[int, int]:
+    """Two that differ, since both are held until each is known."""
+    anywhere = ("127.0.0.1", 0)
+    with socket.create_server(anywhere) as one, socket.create_server(anywhere) as other:
+        return one.getsockname()[1], other.getsockname()[1]
+
+
 class Crowd(StudyCase):
     def serve_behind_proxy(self, crowd: str) -> None:
         """A study of two documents, each to be rated twice, with these lines under [crowd]."""
         table = f"[crowd]\nitems = 2\nconsent = 'I <b>agree</b>.'\ncode = 'C0DE'\n{crowd}"
         self.write_study(f"workflow = 'rate'\nannotators = 2\n{table}", *["One two. Three."] * 2)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        public = self.enterContext(socket.create_server(("127.0.0.1", 0)))
-        self.url = f"http://localhost:{public.getsockname()[1]}"
+        self.port, public = free_ports()
+        self.url = f"http://localhost:{public}"
         self.links = self.serve("study.toml", people=1, port=self.port, url=self.url)
 
-        settings = NGINX.replace("PUBLIC", str(public.getsockname()[1]))
-        (self.folder / "nginx.conf").write_text(settings.replace("PRIVATE", str(self.port)))
+        settings = NGINX.replace("PUBLIC", str(public)).replace("PRIVATE", str(self.port))
+        (self.folder / "nginx.conf").write_text(settings)
         nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
         assert nginx, "install nginx, as .ci/annotate does"
-        proxy = subprocess.Popen(
-            [nginx, "-p", self.folder, "-c", "nginx.conf", "-e", "nginx.log"],
-            env={"NGINX": f"{public.fileno()};"},
-            pass_fds=[public.fileno()],
-        )
-        self.enterContext(proxy)
+        command = [nginx, "-p", str(self.folder), "-c", "nginx.conf", "-e", "nginx.log"]
+        proxy = self.enterContext(subprocess.Popen(command))
         self.addCleanup(proxy.kill)
+        # It writes this file once it is listening.
+        while not (self.folder / "nginx.pid").exists():
+            self.assertIsNone(proxy.poll(), "nginx did not start")
+            time.sleep(0.05)
 
     def arrive(self, participant: str) -> None:
         """By a click on another site, which fills in the link as Prolific does."""
@@ -127,6 +132,7 @@ class Crowd(StudyCase):
         page = self.page
         page.goto(self.links["owner"])
         expect(page.locator("#finished")).to_have_text(f"{FIRST},{SECOND}")
+        expect(page.locator("#no-https")).to_contain_text("--url")
         row = page.locator("#crowd tbody tr").last
         expect(row).to_have_text(re.compile(r"finished\s+[\d.]+\s+220[\d.]+67\s+Exclude"))
         row.get_by_role("button").click()
@@ -134,6 +140,8 @@ class Crowd(StudyCase):
         expect(row).to_contain_text("excluded")
         expect(page.locator(".tile span")).to_have_text("2 of 4")
 
+        self.arrive(SECOND)
+        expect(page.locator(".pause h2")).to_have_text("Your part in this study has ended")
         self.take_part("another", "3")
         people = self.sql("SELECT status, counted, round(agreement) FROM study_people")
         self.assertEqual(people, [("finished", 2, 100), ("excluded", 0, 67), ("finished", 2, 100)])

@@ -36,6 +36,7 @@ pub(super) struct Desk {
     may_skip: bool,
     /// Whether there may be another item, now or later.
     more: bool,
+    is_excluded: bool,
     receipt: Option<Receipt>,
     /// Only for someone from the crowd.
     participation: Option<Participation>,
@@ -93,6 +94,7 @@ impl Desk {
             skipped: state.resumable(person).map(|item| item.number),
             may_skip: state.may_skip(name),
             more: held.is_some() || state.may_need(person),
+            is_excluded: state.is_excluded(name),
             receipt,
             participation: (in_crowd.filter(|_| !state.is_excluded(name)))
                 .map(|(crowd, participant)| Participation::of(crowd, participant)),

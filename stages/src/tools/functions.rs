@@ -65,12 +65,19 @@ fn function(
     create_udf(name, arguments, result, Volatility::Immutable, Arc::new(call))
 }
 
+/// Does `work` on a thread of its own. A query runs inside an async runtime, where reading a bucket
+/// or downloading a model may not block.
+fn outside_the_runtime<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let done = std::thread::scope(|scope| scope.spawn(work).join());
+    done.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 /// A model that is loaded by the first query to need it.
-fn lazy<T>(load: impl Fn() -> Result<T>) -> impl Fn() -> Result<Arc<T>> {
+fn lazy<T: Send>(load: impl Fn() -> Result<T> + Sync) -> impl Fn() -> Result<Arc<T>> {
     let slot = Mutex::new(None);
     move || match &mut *slot.lock().unwrap_or_else(PoisonError::into_inner) {
         Some(model) => Ok(Arc::clone(model)),
-        empty => Ok(Arc::clone(empty.insert(Arc::new(load()?)))),
+        empty => Ok(Arc::clone(empty.insert(Arc::new(outside_the_runtime(&load)?)))),
     }
 }
 

@@ -13,7 +13,7 @@ use datafusion::logical_expr::{
     ColumnarValue, ScalarUDF, Signature, SimpleScalarUDF, TypeSignature, Volatility,
 };
 
-use super::{failure, texts};
+use super::{failure, outside_the_runtime, texts};
 use crate::models;
 
 struct Models {
@@ -26,7 +26,7 @@ impl Models {
     fn get(&self, name: &str) -> Result<Arc<Summarizer>> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if !loaded.contains_key(name) {
-            let model = models::open(name, &self.options)?;
+            let model = outside_the_runtime(|| models::open(name, &self.options))?;
             loaded
                 .insert(name.to_owned(), Arc::new(Summarizer::load(model, self.settings.clone())?));
         }

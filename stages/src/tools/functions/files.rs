@@ -12,7 +12,7 @@ use aspectnews_summarize::Destination;
 use async_trait::async_trait;
 use datafusion::catalog::{DynamicFileCatalog, TableProvider, UrlTableFactory};
 
-use super::file_table;
+use super::{file_table, outside_the_runtime};
 use crate::Misuse;
 
 /// What `location` names: a file, a folder, or an object or a prefix under `s3://`. One that does
@@ -111,10 +111,7 @@ impl UrlTableFactory for Files {
                 .clone()
                 .map_or(Ok(None), |error| Err(super::failure(anyhow!(error))));
         }
-        // Reading a bucket blocks on the runtime that this thread is inside.
         let table = || file_table::of(Batches::open(name, sources(name, &self.options), say)?);
-        let read = std::thread::scope(|scope| scope.spawn(table).join());
-        let table = read.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Ok(Some(table.map_err(super::failure)?))
+        Ok(Some(outside_the_runtime(table).map_err(super::failure)?))
     }
 }

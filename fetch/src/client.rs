@@ -117,6 +117,9 @@ impl Client {
     }
 
     pub(crate) fn describe(&self, url: &str, mut retries: Retries) -> Result<Description> {
+        if self.hub.was_just_silent() {
+            return Err(Error::Stalled(self.hub.stall.as_secs_f64()));
+        }
         let once = || {
             // The hub describes a large file in its redirect to the servers that store it.
             let says_nothing = |response: &Response| header(response, "x-linked-etag").is_none();
@@ -139,7 +142,11 @@ impl Client {
         };
         loop {
             match once() {
-                Err(error) => retries.pause(url, error)?,
+                Err(error) => retries.pause(url, error).inspect_err(|error| {
+                    if matches!(error, Error::Stalled(_)) && retries.were_made() {
+                        self.hub.note_silence();
+                    }
+                })?,
                 described => return described,
             }
         }

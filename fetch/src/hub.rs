@@ -1,11 +1,19 @@
 //! Where the Hugging Face hub and its cache are, by the variables that Python's tools read.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
 pub const HUB: &str = "https://huggingface.co";
+
+/// For how long a hub that never answered is not asked again. One command can want several models,
+/// and would wait as long for each; an executor lives on, and must see the hub come back.
+const SILENCE_REMEMBERED: Duration = Duration::from_secs(30);
+
+/// The endpoints that this process has given up on, and when.
+static SILENT: Mutex<Vec<(String, Instant)>> = Mutex::new(Vec::new());
 
 #[derive(Clone)]
 pub struct Hub {
@@ -23,6 +31,17 @@ pub struct Hub {
 impl Hub {
     pub fn from_env() -> Result<Self> {
         Self::from_variables(|name| std::env::var(name).ok())
+    }
+
+    pub(crate) fn note_silence(&self) {
+        let mut silent = SILENT.lock().unwrap_or_else(PoisonError::into_inner);
+        silent.push((self.endpoint.clone(), Instant::now()));
+    }
+
+    pub(crate) fn was_just_silent(&self) -> bool {
+        let mut silent = SILENT.lock().unwrap_or_else(PoisonError::into_inner);
+        silent.retain(|(_, when)| when.elapsed() < SILENCE_REMEMBERED);
+        silent.iter().any(|(endpoint, _)| *endpoint == self.endpoint)
     }
 
     pub fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Result<Self> {

@@ -29,6 +29,11 @@ impl Retries {
         Self { failures: 0, tries: 1 }
     }
 
+    /// Whether the request was tried more than once.
+    pub fn were_made(&self) -> bool {
+        self.failures > 1
+    }
+
     pub fn progressed(&mut self) {
         *self = Self { failures: 0, tries: TRIES_AFTER_PROGRESS };
     }

@@ -118,6 +118,29 @@ fn a_half_downloaded_model_is_an_error_and_then_fetched_whole() {
 }
 
 #[test]
+fn a_large_download_says_that_it_starts_and_where_it_resumes() {
+    let (scratch, hub) = serve_hub();
+    let config = "someone/tiny/resolve/main/config.json";
+    let padded = scratch.read("tiny-bert/config.json") + &" ".repeat(6 << 20);
+    scratch.write(&format!("hub/{config}"), padded);
+    hub.cut_next(1);
+    let run = scratch.run_with_input("summarize --encoder someone/tiny", "It rained.").ok();
+    let url = hub.url(config);
+    assert_has(&run.stderr, &[&format!("downloading {url}"), &format!("resuming {url} from 3.00")]);
+}
+
+#[test]
+fn a_command_waits_once_for_a_silent_hub() {
+    let (scratch, hub) = serve_hub();
+    hub.ignore_next(usize::MAX);
+    // The encoder is wanted first for the cache's key, and then to rank.
+    let line = "summarize --model lead --about rain --encoder someone/tiny --store store";
+    let run = scratch.env("HF_HUB_DOWNLOAD_TIMEOUT", "0.2").run_with_input(line, "It rained.");
+    let run = run.fails(1, &[&hub.endpoint(), "sent nothing for 0.2 s"]);
+    assert_eq!(run.stderr.matches(" again in ").count(), 4, "{}", run.stderr);
+}
+
+#[test]
 fn a_run_records_its_models_commit_and_can_be_held_to_it() {
     let (scratch, hub) = serve_hub();
     let [first, second] = [0, 1].map(|number| format!("{number:040}"));

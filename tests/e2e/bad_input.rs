@@ -46,7 +46,7 @@ fn a_bad_source_stops_the_run_before_any_work_and_loses_nothing() {
         ("--set ingest.corpus=absent.csv", &["absent.csv", "ingest.corpus"]),
         ("--set ingest.corpus=header.csv", &["empty", "header.csv", "just demo"]),
         ("--set ingest.corpus=cut.parquet", &["cut.parquet", "not a whole Parquet file"]),
-        ("--set train.model=gpt", &["gpt2", "BERT, ALBERT, DistilBERT or RoBERTa"]),
+        ("--set train.model=gpt", &["gpt2", "use a BERT, ALBERT, DistilBERT, RoBERTa"]),
         ("--set train.model=./absent", &["absent", "model.safetensors"]),
         ("--set train.head.layers=1 --set train.head.heads=3", &["heads"]),
     ];

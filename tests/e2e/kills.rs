@@ -184,11 +184,13 @@ impl Target<'_> {
         let line = run.stderr.lines().find(|line| line.contains(": done in ")).unwrap();
         let kept = line.split(", ").find(|part| part.ends_with("kept from before"));
         let kept: u64 = kept.map_or(0, |part| part.split(' ').next().unwrap().parse().unwrap());
+        // The oracle counts samples, two for each article.
+        let shard = SHARD_ARTICLES * if moment.stage == "oracle" { 2 } else { 1 };
         // Only a step's last shard is short.
-        let articles = tasks as u64 * SHARD_ARTICLES;
+        let most = tasks as u64 * shard;
         match tasks {
             0 => assert_eq!(kept, checkpoint, "{line}"),
-            _ => assert!(kept <= articles && kept + SHARD_ARTICLES > articles, "{line}: {left:?}"),
+            _ => assert!(kept <= most && kept + shard > most, "{line}: {left:?}"),
         }
     }
 }

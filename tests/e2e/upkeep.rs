@@ -27,7 +27,7 @@ fn verify_finds_damage_and_run_rebuilds_just_that() {
     assert_has(&found, &[&flipped, &cut, &weights].map(|path| path.to_str().unwrap()));
     let repair = scratch.tiny("");
     assert_eq!(repair.ran(), ["samples/mixed", "oracle/labels", "train/bertsum"]);
-    assert_eq!(repair.stderr.matches("32 articles kept from before").count(), 2);
+    assert_has(&repair.stderr, &["32 articles kept from before", "64 samples kept from before"]);
     scratch.ok("verify");
     Results::of(&scratch, "").assert_same(&sound);
 }

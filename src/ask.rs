@@ -4,9 +4,9 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use aspectnews_pipeline::say;
 use aspectnews_stages::Misuse;
-use aspectnews_summarize::{AskModel, Asking, Aspect, Length, Model, Request};
+use aspectnews_summarize::{AskModel, Asking, Aspect, Length, Model, Request, resolved};
 
-use crate::options::{Encoders, Input, Output, Questions, named_model, resolved};
+use crate::options::{Encoders, Input, Output, Questions, named_model};
 use crate::{Global, cluster};
 
 const EXAMPLES: &str = "Examples:

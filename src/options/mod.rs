@@ -13,7 +13,7 @@ use aspectnews_summarize::Error;
 pub use self::aspects::{Aspects, Questions};
 pub use self::input::Input;
 pub use self::model::{Encoders, named_model, untrained};
-pub use self::output::{Output, resolved};
+pub use self::output::Output;
 pub use self::serving::Serving;
 
 /// Gives an error of the library its exit code, and its advice about flags.

@@ -1,9 +1,10 @@
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use aspectnews_stages::{Misuse, StoreCache, functions};
-use aspectnews_summarize::{Cache, Format, Job, ReadOptions, Request, Source, Summarizer};
+use aspectnews_summarize::{
+    Cache, Format, Job, ReadOptions, Request, Source, Summarizer, resolved,
+};
 
 use crate::Global;
 
@@ -53,9 +54,4 @@ impl Output {
         let tally = job.run(summarizer, cache.as_mut().map(|cache| cache as &mut dyn Cache))?;
         Ok(if tally.skipped > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
-}
-
-/// The same for all the names of one file.
-pub fn resolved(name: &str) -> PathBuf {
-    Path::new(name).canonicalize().unwrap_or_else(|_| name.into())
 }

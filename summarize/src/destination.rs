@@ -61,7 +61,8 @@ impl Destination {
     }
 }
 
-fn resolved(name: &str) -> PathBuf {
+/// The same path for all the names of one file, to tell whether an output would replace an input.
+pub fn resolved(name: &str) -> PathBuf {
     Path::new(name).canonicalize().unwrap_or_else(|_| name.into())
 }
 

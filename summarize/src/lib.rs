@@ -56,7 +56,7 @@ pub use aspectnews_read::{
     Role, Source, records, split_keywords,
 };
 pub use batch::{Batch, Cache, Event, Tally};
-pub use destination::Destination;
+pub use destination::{Destination, resolved};
 pub use job::Job;
 pub use output::{Format, Layout, Writer, citation, shade};
 pub use remote::{Portion, Readers};

@@ -1,6 +1,7 @@
 //! BM25 (Robertson and Zaragoza 2009) over one document's sentences, in any script.
 
 use crate::rouge::porter;
+use crate::words::is_unspaced;
 
 /// How soon repeating a term stops adding to a score.
 const K1: f64 = 1.2;
@@ -82,12 +83,6 @@ pub fn hash(characters: impl IntoIterator<Item = char>) -> u32 {
 
 fn stem(word: &str) -> String {
     if word.len() > 3 && word.is_ascii() { porter::stem(word) } else { word.to_owned() }
-}
-
-/// Thai, Lao, Burmese, Khmer, Japanese kana and Chinese characters.
-fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'
-        | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
 fn words(mut text: &str) -> impl Iterator<Item = &str> {

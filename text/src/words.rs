@@ -9,6 +9,17 @@ pub fn count(text: &str) -> usize {
     text.split_whitespace().count()
 }
 
+/// Whether `c` is of a script that puts no space between words.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    matches!(c,
+        '\u{0e00}'..='\u{0eff}' // Thai and Lao
+        | '\u{1000}'..='\u{109f}' // Burmese
+        | '\u{1780}'..='\u{17ff}' // Khmer
+        | '\u{3005}'..='\u{312f}' // Kana and Bopomofo
+        | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // Han
+    )
+}
+
 /// `text` in lower case and in Unicode's composed form, so that two spellings which look the same
 /// are equal.
 pub fn canonical(text: &str) -> String {

@@ -3,6 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::words::is_unspaced;
+
 /// Whether `text` has letters or digits that [`score`](super::score) does not see.
 pub fn drops_letters(text: &str) -> bool {
     !text.is_ascii() && text.chars().any(|c| !c.is_ascii() && c.is_alphanumeric())
@@ -35,16 +37,6 @@ pub(super) fn words(text: &str) -> Vec<String> {
         }
     }
     words
-}
-
-fn is_unspaced(c: char) -> bool {
-    matches!(c,
-        '\u{0e00}'..='\u{0eff}' // Thai and Lao
-        | '\u{1000}'..='\u{109f}' // Burmese
-        | '\u{1780}'..='\u{17ff}' // Khmer
-        | '\u{3005}'..='\u{312f}' // Kana and Bopomofo
-        | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // Han
-    )
 }
 
 #[cfg(test)]

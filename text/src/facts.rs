@@ -13,6 +13,10 @@ use self::lexicon::{
 };
 use crate::words::{canonical, fold};
 
+/// These state nothing alone, but give the next word its role. "By" is not among them, since the
+/// passive adds it.
+const PREPOSITIONS: [&str; 4] = ["from", "to", "for", "with"];
+
 /// The facts of one sentence. Words are held by their [`sense`].
 #[derive(Clone, Debug)]
 pub struct Facts {
@@ -22,8 +26,10 @@ pub struct Facts {
     figures: Vec<(String, Vec<String>)>,
     /// Each denial or hedge, with the word that it applies to.
     qualifiers: Vec<(&'static str, Option<String>)>,
-    /// The word or figure after each "from", each "to" and each "by".
-    ends: [BTreeSet<String>; 3],
+    /// The words and figures after each of [`PREPOSITIONS`].
+    ends: [BTreeSet<String>; PREPOSITIONS.len()],
+    /// The word before each "said".
+    speakers: BTreeSet<String>,
     /// Each word with the next of its clause, and what joins them.
     neighbours: Vec<(String, Joint, String)>,
     /// Capitalised words, in lower case. They have no synonyms, and their endings matter.
@@ -160,7 +166,11 @@ impl Facts {
             words: in_active_order(&all),
             figures: figures(&words),
             qualifiers,
-            ends: ["from", "to", "by"].map(after),
+            ends: PREPOSITIONS.map(after),
+            speakers: (0..all.len())
+                .filter(|at| is_in("said say says", all[*at]))
+                .filter_map(|at| senses(&all[..at]).last())
+                .collect(),
             neighbours: clauses
                 .flat_map(|clause| {
                     clause
@@ -177,18 +187,33 @@ impl Facts {
     /// Whether `old` states all of these. In doubt it does not: a repeat costs a reader less than
     /// a lost fact.
     pub fn are_among(&self, old: &Self) -> bool {
-        let turns_round = |end: usize| {
-            self.ends[end]
-                .difference(&old.ends[end])
-                .any(|it| old.ends.iter().any(|other| other.contains(it)))
-        };
         self.words.iter().all(|word| old.words.contains(word))
             && self.qualifiers == old.qualifiers
             && self.names.is_subset(&old.spellings)
             && self.figures.iter().all(|(figure, near)| old.has_figure(figure, near))
             && !self.swaps_roles(old)
             && !self.alters_a_phrase(old)
-            && !(0..self.ends.len()).any(turns_round)
+            && self.speakers.is_subset(&old.speakers)
+            && !self.changes_a_preposition(old)
+            && !self.changes_a_plural(old)
+    }
+
+    /// As from "fled Imbrel" to "fled to Imbrel".
+    fn changes_a_preposition(&self, old: &Self) -> bool {
+        let is_here =
+            |it: &String| self.words.contains(it) || self.figures.iter().any(|own| own.0 == *it);
+        let mut ends = self.ends.iter().zip(&old.ends);
+        ends.any(|(ours, theirs)| ours.symmetric_difference(theirs).any(is_here))
+    }
+
+    /// As from "a soldier" to "soldiers", which have one stem.
+    fn changes_a_plural(&self, old: &Self) -> bool {
+        let is_plural_of = |plural: &str, word: &str| {
+            plural.strip_prefix(word) == Some("s") && !is_in(COMMON, word)
+        };
+        self.spellings.difference(&old.spellings).any(|word| {
+            old.spellings.iter().any(|it| is_plural_of(word, it) || is_plural_of(it, word))
+        })
     }
 
     fn has_figure(&self, figure: &str, near: &[String]) -> bool {

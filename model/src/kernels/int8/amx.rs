@@ -31,9 +31,10 @@ fn with_avx512(amx: Amx, input: &Activations<SIDE>, weights: &Weights, out: &mut
             }
             unit.take(&mut sums);
             for (at, panel) in panels.iter().enumerate() {
-                // SAFETY: each pair of types has the same bits, any of which are valid.
-                let (offsets, [scales, bias]): (__m512i, [__m512; 2]) =
-                    unsafe { (transmute(panel.offsets), transmute([panel.scales, panel.bias])) };
+                // SAFETY: any 16 words are a vector.
+                let offsets: __m512i = unsafe { transmute(panel.offsets) };
+                // SAFETY: any 32 floats are two vectors.
+                let [scales, bias]: [__m512; 2] = unsafe { transmute([panel.scales, panel.bias]) };
                 for (row, (sums, scale)) in sums.0.iter().zip(row_scales).enumerate() {
                     // SAFETY: any 32 words are two vectors.
                     let sums: [__m512i; 2] = unsafe { transmute(*sums) };

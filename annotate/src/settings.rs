@@ -22,7 +22,7 @@ pub(crate) struct Settings {
     pub reclaim_minutes: f64,
     pub people: Vec<Person>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub crowd: Option<Crowd>,
+    pub crowd: Option<Box<Crowd>>,
 }
 
 /// The terms of a study's public link.

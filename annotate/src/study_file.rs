@@ -218,7 +218,8 @@ impl StudyFile {
             people: Vec::new(),
             crowd: None,
         };
-        settings.crowd = self.crowd.as_ref().map(|table| table.read(&settings)).transpose()?;
+        let crowd = self.crowd.as_ref().map(|table| table.read(&settings)).transpose()?;
+        settings.crowd = crowd.map(Box::new);
         settings.people = people::list(self.people.as_ref(), self.spare_judges, &settings)?;
         Ok(settings)
     }

@@ -53,7 +53,7 @@ impl Door {
 /// The crowd's terms, and the person whom the address names.
 fn visitor(state: &State, address: &Uri) -> Result<(Crowd, Person), Refusal> {
     let closed = || Refusal(StatusCode::GONE, "This study takes no more participants.".to_owned());
-    let crowd = state.settings.crowd.clone().ok_or_else(closed)?;
+    let crowd = state.settings.crowd.as_deref().cloned().ok_or_else(closed)?;
     // A placeholder that the site did not fill in is no id, or everyone would be one person.
     let id = url::form_urlencoded::parse(address.query().unwrap_or_default().as_bytes())
         .find(|(name, id)| name.eq_ignore_ascii_case(&crowd.id_parameter) && is_name(id.trim()));

@@ -14,9 +14,10 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::cluster::failures::{RUN, assert_tables_of_a_local_run};
 use crate::cluster::network::{has_a_finished_task, has_a_plan};
 use crate::cluster::{Cluster, kill};
-use crate::scratch::{Finished, Scratch};
+use crate::scratch::{Finished, Scratch, repository};
 use crate::stored::{RICH_TRAINING, Results, files};
 
 const MISHAPS: usize = 100;
@@ -76,6 +77,21 @@ fn on_two_executors_over_a_bucket() {
     (0..2).for_each(|_| cluster.add_executor());
     soak.cluster = Some((cluster, proxy));
     soak.run(3, &[&ON_DISK[..], &IN_A_BUCKET, &IN_A_CLUSTER].concat());
+}
+
+/// Needs Linux, `ip`, and the right to make a user namespace. It changes nothing outside its own.
+#[test]
+#[ignore = "needs network namespaces"]
+fn with_each_process_in_a_network_namespace() {
+    let scratch = Scratch::new();
+    let script = repository("tests/e2e/namespaces.sh");
+    let apart = "unshare --map-root-user --net --mount-proc --pid --fork --kill-child";
+    let mut shell = scratch.command_in_shell(&format!("{apart} sh {script:?} \"$@\""), RUN);
+    let from_the_cluster = Finished::of(shell.spawn().unwrap()).ok().stdout;
+    assert_tables_of_a_local_run(&scratch);
+    let local = scratch.run_with_input("sql --format csv", &scratch.read("query.sql")).ok().stdout;
+    assert!(local.lines().count() > 10);
+    assert_eq!(from_the_cluster, local);
 }
 
 /// With a short time-out, so that a stalled request costs little.

@@ -1,6 +1,6 @@
 //! A scheduler and its executors, as separate processes on loopback.
 
-mod failures;
+pub mod failures;
 pub mod network;
 mod queries;
 mod same;

@@ -5,7 +5,7 @@ use super::{on_threads, relative_error, values};
 use crate::kernels::dropout::Dropout;
 use crate::parameter::Parameter;
 use crate::trainer::{cross_entropy, trained};
-use crate::{Backend, Document, Error, Example, Precision, Trainer, Training};
+use crate::{Backend, Document, Error, Example, Precision, Trainer, Training, distances};
 
 pub const TRAINING: Training = Training { dropout: 0.1, freeze_word_embeddings: false, seed: 9 };
 
@@ -64,6 +64,8 @@ pub fn assert_close(found: &[(String, Vec<f32>)], expected: &[(String, Vec<f32>)
         // Softmax ignores what is added to all of a query's scores, so this gradient is zero.
         if ["key.bias", "k_lin.bias", "k.bias"].iter().any(|end| name.ends_with(end)) {
             assert!(found.iter().all(|value| value.abs() < tolerance), "{name}");
+        } else if name == distances::TABLE {
+            assert!(found.iter().all(|value| *value == 0.0), "{name} is not trained");
         } else {
             let error = relative_error(found, expected);
             assert!(error < tolerance, "{name}: {error}");

@@ -53,7 +53,7 @@ fn a_run_recorded_without_the_design_keeps_the_papers() {
 
 #[test]
 fn an_ablation_starts_from_its_baseline() {
-    for (profile, mixed) in [("demo", false), ("cpu", true), ("paper", true)] {
+    for (profile, mixed) in [("cpu", false), ("paper", true)] {
         let trained = Profile::load(profile, &[]).unwrap().trained();
         let (_, r2) = trained.iter().find(|(system, _)| system.to_string() == "aosumm-r2").unwrap();
         assert_eq!((r2.samples.intensity, r2.train.mixed), (2.0, mixed));

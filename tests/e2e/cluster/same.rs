@@ -45,7 +45,8 @@ fn a_run_has_the_same_tables_and_each_executor_loads_a_model_once() {
 #[ignore = "needs the data sets, and takes minutes"]
 fn a_thousand_real_articles_give_the_same_tables() {
     let run = "run --set systems=semantic,aosumm --set benchmarks= --set train.updates=4 \
-               --set filter.max_train_articles=1000 --set filter.max_ranked_articles=300";
+               --set filter.max_train_articles=1000 --set filter.max_ranked_articles=300 \
+               --set filter.max_sentences=4";
     let (scratch, ..) = both_ways(reading(&data()).online(), Scratch::new().online(), run);
     assert_eq!(scratch.number("SELECT count(DISTINCT article_id) FROM labels"), 1000.0);
 }

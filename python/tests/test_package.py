@@ -5,6 +5,7 @@ import json
 import multiprocessing
 import os
 import pickle
+import signal
 import subprocess
 import tempfile
 import threading
@@ -143,6 +144,8 @@ class Package(unittest.TestCase):
         with ThreadPoolExecutor(2) as pool:
             together = list(pool.map(lambda text: model.ask(text, "Who?").confidence, texts))
         self.assertEqual(together, [it.confidence for it in model.ask(texts, "Who?")])
+        # A shell's background job starts with Ctrl-C ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         # The timer's thread can only run if the call has released the GIL.
         threading.Timer(0.5, _thread.interrupt_main).start()
         with self.assertRaises(KeyboardInterrupt):

@@ -16,7 +16,7 @@ QUERIES = {
     "`ILIKE`": "SELECT count(*) FROM sentences WHERE text ILIKE '%earthquake%'",
     "A regular expression": r"SELECT count(*) FROM sentences WHERE text ~ '.*\$[0-9.]+ million.*'",
     "A join with an aggregate": (
-        "SELECT split, count(*) AS rows, sum(length(text)) AS letters "
+        "SELECT split, count(*) AS rows, sum(length(sentences.text)) AS letters "
         "FROM sentences JOIN articles USING (article_id) GROUP BY split ORDER BY split"
     ),
     "The 10 most repeated": (

@@ -14,7 +14,9 @@ from .bench import Bench
 
 QUERIES = {
     "`ILIKE`": "SELECT count(*) FROM sentences WHERE text ILIKE '%earthquake%'",
-    "A regular expression": r"SELECT count(*) FROM sentences WHERE text ~ '.*\$[0-9.]+ million.*'",
+    "A regular expression": (
+        r"SELECT count(*) FROM sentences WHERE regexp_like(text, '\$[0-9.]+ million')"
+    ),
     "A join with an aggregate": (
         "SELECT split, count(*) AS rows, sum(length(sentences.text)) AS letters "
         "FROM sentences JOIN articles USING (article_id) GROUP BY split ORDER BY split"
@@ -37,6 +39,8 @@ def sql(bench: Bench) -> None:
         ingest = ["run", "ingest", "--data", str(bench.data), "--systems", "aosumm"]
         process.run_command([*command, *ingest])
         duck = duckdb.connect(config={"threads": bench.threads})
+        # DuckDB's name for a search. Its `~` matches whole texts, which takes twice as long.
+        duck.execute("CREATE MACRO regexp_like(text, pattern) AS regexp_matches(text, pattern)")
         for table in ("articles", "sentences"):
             files = [str(file) for file in sorted(Path(store).rglob(f"{table}/*.parquet"))]
             duck.read_parquet(files).create_view(table)

@@ -57,6 +57,11 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
             dropped.join(" and ")
         ));
     }
+    for (ablation, baseline) in experiment.settings().profile.missing_baselines() {
+        say(&format!(
+            "warning: {ablation} changes {baseline}, which is not among the systems\n  to compare the two, add {baseline} to --systems"
+        ));
+    }
     let plan = experiment.prepare(&request)?;
 
     let times = experiment.estimate(&plan);
@@ -67,8 +72,9 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
         format!("run {name} in {store}: {pending} of {} steps to run", plan.steps.len());
     if !total.is_zero() {
         let (time, threads) = (print::duration(total.as_secs_f64()), rayon::current_num_threads());
-        summary +=
-            &format!(", an estimated {time} on {threads} threads in {}", settings.inference());
+        let (threads, precision) = (print::counted(threads, "thread"), settings.precision);
+        summary += &format!(", an estimated {time} on {threads} in {precision}");
+        summary += if settings.int8 { " (less with int8)" } else { "" };
         summary += if executors.is_some() { " without the cluster" } else { "" };
     }
     if let Some(executors) = executors.as_ref().filter(|_| pending > 0 && !args.dry_run) {

@@ -95,12 +95,14 @@ fn a_wrong_ablation_is_a_misuse_that_names_it() {
 fn an_ablation_inherits_from_a_line_of_baselines() {
     let scratch = Scratch::new();
     // 15 articles end inside the second shard.
-    scratch.tiny(
+    let finished = scratch.tiny(
         "--systems aosumm-r2 --set ablations.aosumm-unmixed.baseline=aosumm-small \
          --set ablations.aosumm-small.samples.max_articles=15",
     );
     let examples = "SELECT count(*), min(cardinality(keywords)) > 0 FROM examples";
     assert_eq!(scratch.lines(examples), ["15,true"]);
+    assert_has(&finished.stderr, &["warning: aosumm-r2 changes aosumm-unmixed, which is not"]);
+    assert_has(&finished.stdout, &["tiny-bert on 15 articles"]);
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub(crate) const TEXT: &str = "report.txt";
 pub(crate) struct Report(pub Setting);
 
 impl Global for Report {
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
 
     fn run(&self, inputs: &Inputs, output: &mut Output) -> Result<()> {
         let results = Results::read(&self.0, inputs)?;

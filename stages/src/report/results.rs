@@ -9,6 +9,7 @@ use aspectnews_schemas::*;
 
 use super::Setting;
 use super::frame::{self, Figure, Frame, Published};
+use super::page::counted;
 use crate::datasets::DataSet;
 use crate::evaluate::metrics::MEAN;
 use crate::profile::{ASPECTNEWS, DEMO};
@@ -33,14 +34,13 @@ pub(crate) struct Results<'a> {
     pub genres: Vec<GenreMetric>,
     pub train_log: Vec<TrainLog>,
     pub times: Vec<StepTime>,
-    /// Those that `aosumm` trains on.
-    pub corpus_articles: u64,
     pub section_articles: u64,
     pub published: Vec<Published>,
     /// What was asked for and has no results, each with the reason.
     pub failed: Vec<(String, String)>,
     /// Those of `predict`.
     pub rejects: Vec<Reject>,
+    corpus_articles: u64,
     metrics: Vec<Metric>,
     differences: Vec<Difference>,
 }
@@ -79,9 +79,8 @@ impl<'a> Results<'a> {
         if setting.has_retrieval {
             results.retrieval = inputs.all()?;
         }
-        if let Some(training) = &setting.training {
-            let corpus: u64 = inputs.shard_rows::<CorpusArticle>()?.iter().sum();
-            results.corpus_articles = corpus.min(training.max_articles.or_max() as u64);
+        if setting.training.is_some() {
+            results.corpus_articles = inputs.shard_rows::<CorpusArticle>()?.iter().sum();
             results.train_log = inputs.beside_files()?;
             // Any other loss is of another kind, and nothing that is said of fine-tuning holds for it.
             results
@@ -199,6 +198,24 @@ impl<'a> Results<'a> {
 
     pub fn is_ablation(&self, system: &str) -> bool {
         self.setting.ablations.contains_key(system)
+    }
+
+    /// How many of the corpus's articles `system` trains on. An ablation may have its own number.
+    pub fn training_articles(&self, system: &str) -> u64 {
+        let own = self.setting.ablations.get(system).map(|ablation| ablation.max_articles);
+        let limit = own.or(self.setting.training.as_ref().map(|training| training.max_articles));
+        limit.map_or(0, |limit| self.corpus_articles.min(limit.or_max() as u64))
+    }
+
+    /// What the fine-tuned ones among `systems` start from and train on, if there are any: "bert on
+    /// 1,000 articles", or "bert on up to 2,000 articles" where they differ.
+    pub fn fine_tuning(&self, systems: &[&str]) -> Option<String> {
+        let is_trained = |system: &&&str| self.train_log.iter().any(|row| row.system == **system);
+        let counts = systems.iter().filter(is_trained).map(|system| self.training_articles(system));
+        let counts = BTreeSet::from_iter(counts);
+        let (model, most) = (&self.setting.training.as_ref()?.model, *counts.last()?);
+        let bound = if counts.len() > 1 { "up to " } else { "" };
+        Some(format!("{model} on {bound}{}", counted(most, "article")))
     }
 
     /// Whether `system` has results on the rated set.

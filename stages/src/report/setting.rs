@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::Profile;
 use crate::datasets::MAIN;
 use crate::profile::{Benchmark, CNN_DAILYMAIL, DEMO, Limit, OracleMethod};
-use crate::systems::AOSUMM;
+use crate::systems::{AOSUMM, AOSUMM_TRAINING};
 
 #[derive(Serialize)]
 pub(crate) struct Setting {
@@ -46,6 +46,7 @@ pub(crate) struct Ablation {
     /// The system that it changes.
     pub baseline: String,
     pub changes: String,
+    pub max_articles: Limit,
 }
 
 #[derive(Serialize)]
@@ -67,11 +68,16 @@ impl Setting {
     /// The setting of a report that reads no optional table.
     pub fn new(profile: &Profile, dataset: String, not_run: Vec<(String, String)>) -> Self {
         let systems: Vec<_> = profile.systems.iter().map(|system| system.label(profile)).collect();
-        let ablations = profile.ablations.iter().filter(|(name, _)| systems.contains(name));
-        let ablations = ablations.map(|(name, table)| {
-            let (baseline, mut table) = (profile.baseline(name).to_owned(), table.clone());
+        let ablations = profile.trained().into_iter().filter_map(|(system, ablated)| {
+            let name = system.to_string();
+            let mut table = profile.ablations.get(&name)?.clone();
             table.remove("baseline");
-            (name.clone(), Ablation { baseline, changes: changes("", &table) })
+            let ablation = Ablation {
+                baseline: profile.baseline(&name).to_owned(),
+                changes: changes("", &table),
+                max_articles: ablated.samples.max_articles,
+            };
+            Some((name, ablation))
         });
         Self {
             dataset,
@@ -113,9 +119,7 @@ impl Training {
     pub fn new(profile: &Profile) -> Self {
         Self {
             model: short(&profile.train.model),
-            design: Design::new(profile.train.layout, profile.train.pooling).with_guidance(
-                if profile.train.mixed { profile.train.guidance as f32 } else { 0.0 },
-            ),
+            design: AOSUMM_TRAINING.design(profile),
             max_articles: profile.samples.max_articles,
             head_layers: profile.train.head.layers,
             epochs: profile.train.epochs,

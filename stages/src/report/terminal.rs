@@ -52,11 +52,12 @@ pub(super) fn text(results: &Results) -> Result<String> {
 
 fn notes(results: &Results, systems: &[&str]) -> Vec<String> {
     let mut notes = Vec::new();
-    if let Some(training) = &results.setting.training {
-        let (model, articles) = (&training.model, results.corpus_articles);
+    if let Some((training, tuning)) =
+        results.setting.training.as_ref().zip(results.fine_tuning(systems))
+    {
         let updates = training.updates.0.map(|count| format!(", for at most {count} updates"));
         let updates = updates.unwrap_or_default();
-        notes.push(format!("The fine-tuned systems are {model}, on {articles} articles{updates}."));
+        notes.push(format!("The fine-tuned systems are {tuning}{updates}."));
         if results.is_aspectnews() {
             notes.push("The paper fine-tunes bert-base-cased on all of CNN/DM.".to_owned());
         }

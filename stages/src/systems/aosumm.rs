@@ -5,7 +5,7 @@ use crate::Profile;
 use crate::samples::{GENERIC, WITH_KEYWORDS};
 use crate::shared::shards::Texts;
 
-pub(super) const TRAINING: Training = Training {
+pub(crate) const TRAINING: Training = Training {
     settings: Profile::clone,
     texts: Texts::Corpus,
     samples: |profile| match profile.train.mixed {

@@ -15,9 +15,11 @@ mod qa;
 mod semantic;
 mod stdref;
 
+use aspectnews_model::Design;
 use aspectnews_pipeline::Step;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use aosumm::TRAINING as AOSUMM_TRAINING;
 pub(crate) use bert_fk::is_smoke_test;
 
 use crate::Profile;
@@ -73,6 +75,16 @@ pub(crate) struct Training {
     pub samples: fn(&Profile) -> Vec<&'static str>,
     /// Whether the encoder is trained. If not, only salience is fitted, with the settings of `plus`.
     pub fine_tunes: bool,
+}
+
+impl Training {
+    /// Guidance compares a model's readings with and without keywords, so only a model that learns
+    /// both has it.
+    pub fn design(&self, profile: &Profile) -> Design {
+        let (train, learns_both) = (&profile.train, (self.samples)(profile).len() > 1);
+        let guidance = if learns_both { train.guidance as f32 } else { 0.0 };
+        Design::new(train.layout, train.pooling).with_guidance(guidance)
+    }
 }
 
 impl System {

@@ -1,6 +1,5 @@
 //! `keywords`, `samples`, `oracle` and `train`.
 
-use aspectnews_model::Design;
 use aspectnews_pipeline::{Step, StepId};
 use aspectnews_schemas::*;
 
@@ -181,9 +180,6 @@ impl Builder<'_> {
         let train = &profile.train;
         let kinds = (training.samples)(profile);
         let samples_per_article = matches!(training.texts, Texts::Corpus).then_some(kinds.len());
-        // Guidance compares a model's readings with and without keywords, so it must have learned both.
-        let guidance = if kinds.len() > 1 { train.guidance as f32 } else { 0.0 };
-        let design = Design::new(train.layout, train.pooling).with_guidance(guidance);
         let examples = GatherExamples { texts: from.texts.0, system: system.to_string(), kinds };
         let examples = over(&from.texts, Stage::Train.map(format!("examples/{system}"), examples));
         let examples = examples.reads::<Sample>(&from.samples).reads::<Label>(&from.labels);
@@ -199,7 +195,7 @@ impl Builder<'_> {
             let step = Train {
                 system: system.to_string(),
                 encoder,
-                design,
+                design: training.design(profile),
                 head: train.head,
                 head_rate_factor: train.head_rate_factor,
                 dropout: train.dropout,

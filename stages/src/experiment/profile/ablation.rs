@@ -30,6 +30,14 @@ impl Profile {
         named.map_or(AOSUMM, |baseline| baseline.as_str().unwrap_or_default())
     }
 
+    /// Each ablation of the run whose baseline is not in the run, with that baseline.
+    pub fn missing_baselines(&self) -> Vec<(String, &str)> {
+        let is_run = |name: &str| self.systems.iter().any(|system| system.to_string() == name);
+        let ablations = self.systems.iter().filter(|it| it.is_ablation()).map(ToString::to_string);
+        let pairs = ablations.map(|name| (name.clone(), self.baseline(&name)));
+        pairs.filter(|(_, baseline)| !is_run(baseline)).collect()
+    }
+
     pub(super) fn ablated(&self, name: &str) -> Result<Self, Misuse> {
         let wrong = |problem: String| Misuse(format!("ablation {name}: {problem}"));
         if !name.starts_with(ABLATION) {

@@ -53,11 +53,23 @@ fn a_run_recorded_without_the_design_keeps_the_papers() {
 
 #[test]
 fn an_ablation_starts_from_its_baseline() {
-    for (profile, mixed) in [("cpu", false), ("paper", true)] {
+    for (profile, articles, mixed) in
+        [("cpu", Some(1000), true), ("demo", None, false), ("paper", None, true)]
+    {
         let trained = Profile::load(profile, &[]).unwrap().trained();
         let (_, r2) = trained.iter().find(|(system, _)| system.to_string() == "aosumm-r2").unwrap();
         assert_eq!((r2.samples.intensity, r2.train.mixed), (2.0, mixed));
+        assert_eq!(r2.samples.max_articles, Limit(articles));
     }
+}
+
+#[test]
+fn each_built_in_profile_runs_the_baselines_of_its_ablations() {
+    for profile in ["cpu", "demo", "paper"] {
+        assert_eq!(Profile::load(profile, &[]).unwrap().missing_baselines(), [], "{profile}");
+    }
+    let paper = Profile::load("paper", &[]).unwrap();
+    assert!(paper.ablations.keys().all(|name| paper.baseline(name) == "aosumm"));
 }
 
 #[test]

@@ -77,10 +77,8 @@ fn lede(results: &Results) -> String {
         counted(results.aspects(dataset).len() as u64, "aspect"),
     );
     lede += if results.is_aspectnews() { ", beside Ahuja et al. (2022)." } else { "." };
-    if let Some(training) = &results.setting.training {
-        let articles = counted(results.corpus_articles, "article");
-        let (model, corpus) = (&training.model, results.setting.corpus);
-        lede += &format!(" The fine-tuned ones are {model}, on {articles} of {corpus}.");
+    if let Some(training) = results.fine_tuning(&results.systems(dataset)) {
+        lede += &format!(" The fine-tuned ones are {training} of {}.", results.setting.corpus);
     }
     lede
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::evaluate::metrics::MEAN;
 use crate::report::frame::{Figure, Frame};
-use crate::report::page::{Cell, Row, Style, Table, counted};
+use crate::report::page::{Cell, Row, Style, Table};
 use crate::report::results::Results;
 use crate::shared::names::MetricName::{self, *};
 use crate::shared::names::Subset;
@@ -144,13 +144,9 @@ pub(crate) fn partial(results: &Results, dataset: &str, systems: &[&str]) -> Vec
 
 /// How the trained ones among `systems` differ from the paper's.
 pub(crate) fn training_differs(results: &Results, systems: &[&str]) -> Vec<String> {
-    let is_trained = |system: &&str| results.train_log.iter().any(|row| row.system == *system);
-    let training = results.setting.training.iter().filter(|_| systems.iter().any(is_trained));
-    let differs = training.map(|training| {
+    let differs = results.fine_tuning(systems).into_iter().map(|training| {
         format!(
-            "Ours fine-tune {} on {}; the paper's fine-tune bert-base-cased on all of CNN/DM.",
-            training.model,
-            counted(results.corpus_articles, "article")
+            "Ours fine-tune {training}; the paper's fine-tune bert-base-cased on all of CNN/DM."
         )
     });
     differs.collect()

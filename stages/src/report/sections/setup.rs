@@ -8,6 +8,7 @@ use crate::profile::{Benchmark, Limit};
 use crate::report::page::{Block, Cell, Row, Table, counted};
 use crate::report::results::{Results, in_order};
 use crate::shared::names::Subset;
+use crate::systems::AOSUMM;
 
 const MARKERS: &str = "keywords, then a marker before each sentence";
 const FIRST_TOKEN: &str = "a sentence's first token";
@@ -59,7 +60,7 @@ fn setting(results: &Results) -> Table {
     if let Some(training) = &setting.training {
         let limit = |limit: Limit, noun| limit.0.map(|count| counted(count as u64, noun));
         let cut = limit(setting.max_sentences, "sentence").map(|it| format!(", cut to {it}"));
-        let articles = counted(results.corpus_articles, "article");
+        let articles = counted(results.training_articles(AOSUMM), "article");
         let corpus = format!("{articles} of {}{}", setting.corpus, cut.unwrap_or_default());
         let length = [limit(training.epochs, "epoch"), limit(training.updates, "update")];
         let length = Vec::from_iter(length.into_iter().flatten()).join(" or ");

@@ -4,6 +4,8 @@
 
 use std::path::{Path, PathBuf};
 
+use aspectnews_pipeline::{Request, Store, StoreOptions};
+use aspectnews_stages::{Choices, Experiment};
 use serde_json::Value;
 
 use crate::scratch::{Scratch, assert_has, copy};
@@ -166,4 +168,30 @@ fn the_annotations_statistics_match_the_papers_tables_2_3_and_4() {
         compared += 1;
     }
     assert_eq!(compared, 25);
+}
+
+#[test]
+#[ignore = "needs the data sets"]
+fn the_estimate_counts_the_reading_that_guidance_adds() -> anyhow::Result<()> {
+    let (scratch, options) = (Scratch::new(), StoreOptions::default());
+    let path = |name| scratch.path(name).display().to_string();
+    let store = Store::open(&path("store"), &options)?;
+    let mut choices = Choices::default();
+    choices.profile = Some(path("tiny.toml"));
+    choices.data = Some(data().display().to_string());
+    choices.overrides = [
+        "ingest.evaluation=aspectnews",
+        "systems=aosumm,aosumm-guided",
+        "ablations.aosumm-guided.train.guidance=1.0",
+    ]
+    .map(str::to_owned)
+    .into();
+    let mut experiment = Experiment::open(&store, "tiny", &choices, &options)?;
+    let plan = experiment.prepare(&Request::default())?;
+    let times = experiment.estimate(&plan);
+    let time = |name| times[plan.steps.iter().position(|it| it.name == name).unwrap()].unwrap();
+    // An article is read once for each of its two aspects, and then once without keywords.
+    let ratio = time("predict/aosumm-guided").div_duration_f64(time("predict/aosumm"));
+    assert!((ratio - 1.5).abs() < 0.001, "{ratio}");
+    Ok(())
 }

@@ -123,8 +123,8 @@ impl Builder<'_> {
         let variants = [Some((own, name.to_string(), name.label(profile))), adapted];
         let keywords = &(dataset.keywords)(profile);
         let extent = (dataset.extent)(profile, &self.files_of(dataset));
-        let passes =
-            (own.passes)(extent.aspects, keywords.values().map(Vec::len).max().unwrap_or(0));
+        let most_keywords = keywords.values().map(Vec::len).max().unwrap_or(0);
+        let passes = (own.passes)(extent.aspects, most_keywords);
         let folder = if dataset.is_main() { String::new() } else { format!("{}/", dataset.name) };
         let mut steps = Vec::new();
         for model in trained.chain(own.training.is_none().then_some(None)) {
@@ -153,7 +153,8 @@ impl Builder<'_> {
                 if let Some(encoder) =
                     model.map(|it| &*it.encoder).or_else(|| need.as_ref()?.model())
                 {
-                    self.estimate(&step, extent.read(encoder, passes));
+                    let is_guided = most_keywords > 0 && model.is_some_and(|it| it.is_guided);
+                    self.estimate(&step, extent.read(encoder, passes + usize::from(is_guided)));
                 }
                 steps.push(step);
             }

@@ -31,6 +31,8 @@ pub(super) struct Trained {
     pub seed: u64,
     /// The pretrained model that it starts from.
     pub encoder: String,
+    /// Whether it also reads each document without its keywords.
+    pub is_guided: bool,
     pub step: StepId,
 }
 
@@ -223,7 +225,8 @@ impl Builder<'_> {
                 &step,
                 Workload::Training(Box::new(profile.clone()), samples_per_article),
             );
-            Trained { system: system.clone(), seed, encoder: train.model.clone(), step }
+            let is_guided = training.design(profile).guidance != 0.0;
+            Trained { system: system.clone(), seed, encoder: train.model.clone(), is_guided, step }
         };
         (0..train.seeds).map(with_seed).collect()
     }
@@ -252,7 +255,13 @@ impl Builder<'_> {
             let step = Stage::Train.global(seeded(train_step(system), profile, seed), fit);
             let step = step.reads::<SentenceCues>(&cues).writes::<TrainLog>();
             let step = self.add_needing(need.clone(), step);
-            Trained { system: system.clone(), seed, encoder: plus.model.clone(), step }
+            Trained {
+                system: system.clone(),
+                seed,
+                encoder: plus.model.clone(),
+                is_guided: false,
+                step,
+            }
         };
         (profile.seed..profile.seed + profile.train.seeds).map(with_seed).collect()
     }

@@ -62,6 +62,11 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
             "warning: {ablation} changes {baseline}, which is not among the systems\n  to compare the two, add {baseline} to --systems"
         ));
     }
+    for (ablation, baseline) in experiment.settings().profile.idle_ablations() {
+        say(&format!(
+            "warning: {ablation} changes nothing, since {baseline} has its settings already in this profile"
+        ));
+    }
     let plan = experiment.prepare(&request)?;
 
     let times = experiment.estimate(&plan);

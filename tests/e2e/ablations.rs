@@ -106,6 +106,17 @@ fn an_ablation_inherits_from_a_line_of_baselines() {
 }
 
 #[test]
+fn an_ablation_that_changes_nothing_is_named() {
+    let scratch = Scratch::new();
+    let warnings = |layout| {
+        let set = format!("--set ablations.aosumm-x.train.layout={layout}");
+        scratch.tiny(&format!("--dry-run --systems aosumm,aosumm-x {set}")).stderr
+    };
+    assert_has(&warnings("markers"), &["warning: aosumm-x changes nothing, since aosumm has"]);
+    assert!(!warnings("pair").contains("warning"));
+}
+
+#[test]
 fn each_setting_of_the_recipe_changes_the_model_and_a_saved_one_keeps_its_design() {
     let scratch = Scratch::new();
     let changes = [

@@ -33,9 +33,22 @@ impl Profile {
     /// Each ablation of the run whose baseline is not in the run, with that baseline.
     pub fn missing_baselines(&self) -> Vec<(String, &str)> {
         let is_run = |name: &str| self.systems.iter().any(|system| system.to_string() == name);
+        self.ablations_with_baselines().filter(|(_, baseline)| !is_run(baseline)).collect()
+    }
+
+    /// Each ablation of the run whose settings are its baseline's already, with that baseline.
+    pub fn idle_ablations(&self) -> Vec<(String, &str)> {
+        let is_idle = |(name, baseline): &(String, &str)| matches!((self.ablated(name), self.settings_of(baseline)), (Ok(a), Ok(b)) if a == b);
+        self.ablations_with_baselines().filter(is_idle).collect()
+    }
+
+    fn ablations_with_baselines(&self) -> impl Iterator<Item = (String, &str)> {
         let ablations = self.systems.iter().filter(|it| it.is_ablation()).map(ToString::to_string);
-        let pairs = ablations.map(|name| (name.clone(), self.baseline(&name)));
-        pairs.filter(|(_, baseline)| !is_run(baseline)).collect()
+        ablations.map(|name| (name.clone(), self.baseline(&name)))
+    }
+
+    fn settings_of(&self, baseline: &str) -> Result<Self, Misuse> {
+        if baseline == AOSUMM { Ok(self.clone()) } else { self.ablated(baseline) }
     }
 
     pub(super) fn ablated(&self, name: &str) -> Result<Self, Misuse> {
@@ -58,10 +71,7 @@ impl Profile {
         if line.take(self.ablations.len() + 1).last() != Some(AOSUMM) {
             return Err(wrong("its baseline must be aosumm or an ablation of aosumm".into()));
         }
-        let base = match self.baseline(name) {
-            AOSUMM => self.clone(),
-            other => self.ablated(other)?,
-        };
+        let base = self.settings_of(self.baseline(name))?;
         let mut table = Table::try_from(base).map_err(|error| wrong(error.to_string()))?;
         let ablated = merge(&mut table, changes, "").and_then(|()| typed(table));
         let checked = ablated.and_then(|profile| profile.check_values().map(|()| profile));

@@ -30,6 +30,11 @@ impl Area {
         })
     }
 
+    fn distance_to(&self, point: Point) -> f64 {
+        let gap = |axis: usize| (self.centre[axis] - point[axis]).abs() - self.size[axis] / 2.0;
+        gap(0).max(0.0).hypot(gap(1).max(0.0))
+    }
+
     fn is_within(&self, [from, to]: [Point; 2]) -> bool {
         (0..2).all(|axis| {
             let half = self.size[axis] / 2.0;
@@ -65,7 +70,10 @@ pub(super) fn place(points: &[(Point, &str)], corners: [Point; 2]) -> Vec<Label>
             let covered = dots.iter().chain(&texts).filter(|other| other.meets(area)).count();
             let crossed = lines.iter().any(|part| part.meets(area))
                 || line.iter().any(|part| texts.iter().any(|text| text.meets(part)));
-            (!area.is_within(corners), covered, crossed)
+            // Without a line, a label is read as that of the nearest point.
+            let is_nearer = |dot: &Area| area.distance_to(dot.centre) < area.distance_to([x, y]);
+            let misleads = line.is_empty() && dots.iter().any(is_nearer);
+            (!area.is_within(corners), covered, misleads, crossed)
         };
         let (area, line, end) = places.min_by_key(clashes).expect("there are places to try");
         labels.push(Label { centre: area.centre, leader: (!line.is_empty()).then_some(end) });
@@ -87,6 +95,20 @@ mod tests {
         for (index, label) in labels.iter().enumerate() {
             assert!(area(label).is_within(corners));
             assert!(labels[..index].iter().all(|other| !area(other).meets(&area(label))));
+        }
+    }
+
+    #[test]
+    fn a_label_without_a_line_is_nearest_to_its_own_point() {
+        // Neighbours on both sides, at each height from below the point to above it.
+        for rise in -12..=12 {
+            let (own, y) = ([150.0, 150.0], 150.0 + f64::from(rise));
+            let points = [own, [120.0, y], [180.0, y]].map(|point| (point, "aosumm-r2"));
+            let label = &place(&points, [[0.0, 0.0], [320.0, 300.0]])[0];
+            let text = Area { centre: label.centre, size: [10.6 * CHARACTER + 4.0, HEIGHT] };
+            let is_nearest =
+                points.iter().all(|(other, _)| text.distance_to(own) <= text.distance_to(*other));
+            assert!(is_nearest || label.leader.is_some(), "{rise}");
         }
     }
 }

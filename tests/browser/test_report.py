@@ -161,7 +161,7 @@ class Report(unittest.TestCase):
         [_, article] = sql("SELECT DISTINCT article_id FROM annotations ORDER BY 1 DESC LIMIT 2")
         for width in [360, 1400]:
             page = self.open(width)
-            page.get_by_label("Search").fill(article)
+            page.get_by_role("searchbox").fill(article)
             expect(page.locator("#place")).to_contain_text(f"1 of 1: {article}")
             rows = page.locator("#sentences tbody tr")
             self.assertEqual(rows.locator(".sentence").all_text_contents(), sentences_of(article))
@@ -206,7 +206,7 @@ class Report(unittest.TestCase):
         shown = page.locator("#sentences tfoot [data-system=max]").inner_text()
         self.assertAlmostEqual(float(shown), lowest, delta=0.6)
 
-        page.get_by_label("Search").fill("no article says this")
+        page.get_by_role("searchbox").fill("no article says this")
         expect(place).to_have_text("No article matches.")
         expect(page.locator("#sentences tr")).to_have_count(0)
 
@@ -214,7 +214,7 @@ class Report(unittest.TestCase):
         page = self.open(1400)
         [article] = sql("SELECT max(article_id) FROM annotations")
         first, *_, last = sentences_of(article)
-        search, listed = page.get_by_label("Search"), page.locator("#article option")
+        search, listed = page.get_by_role("searchbox"), page.locator("#article option")
         search.fill(f" {last.upper()}  {' '.join(reversed(first.split()))} ")
         expect(listed).to_have_text([f"{article}: {first[:80]}"])
         search.fill(f"{first} xyzzy")
@@ -229,7 +229,7 @@ class Report(unittest.TestCase):
             lambda: page.locator("#article").select_option(index=1),
             buttons.last.click,
             page.locator("nav a").first.click,
-            lambda: page.get_by_label("Search").press_sequentially(ids[-1]),
+            lambda: page.get_by_role("searchbox").press_sequentially(ids[-1]),
         ]
         visits = []
         for step, article in zip(steps, [ids[0], ids[1], ids[1], ids[1], ids[-1]], strict=True):
@@ -251,10 +251,10 @@ class Report(unittest.TestCase):
         page = self.open(390)
         report = page.url
         address = f"{report}#{urlencode({'article': article, 'aspect': aspect})}"
-        page.get_by_label("Search").fill(article)
+        page.get_by_role("searchbox").fill(article)
         page.get_by_role("button", name=aspect, exact=True).click()
         self.assertEqual(page.url, address)
-        page.get_by_label("Search").fill("xyzzy")
+        page.get_by_role("searchbox").fill("xyzzy")
         # It is pasted first over a search that hides the article, and then in an empty tab.
         for before in [f"{report}#results", "about:blank"]:
             page.goto(before)

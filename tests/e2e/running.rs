@@ -165,6 +165,6 @@ fn the_paper_profile_shows_its_plan_and_runs_within_limits() {
          --set filter.max_train_articles=4 --set train.updates=2",
     );
     assert_has(&run.stderr, &["plan:", "an estimated"]);
-    assert_has(&run.stdout, &["bert-base-cased, on 4 articles"]);
+    assert_has(&run.stdout, &["bert-base-cased on 4 articles"]);
     assert_eq!(scratch.lines("SELECT batch FROM train_log ORDER BY 1"), ["1", "2"]);
 }

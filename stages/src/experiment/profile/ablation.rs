@@ -38,7 +38,10 @@ impl Profile {
 
     /// Each ablation of the run whose settings are its baseline's already, with that baseline.
     pub fn idle_ablations(&self) -> Vec<(String, &str)> {
-        let is_idle = |(name, baseline): &(String, &str)| matches!((self.ablated(name), self.settings_of(baseline)), (Ok(a), Ok(b)) if a == b);
+        let is_idle = |(name, baseline): &(String, &str)| {
+            let settings = self.ablated(name).ok().zip(self.settings_of(baseline).ok());
+            settings.is_some_and(|(own, base)| own == base)
+        };
         self.ablations_with_baselines().filter(is_idle).collect()
     }
 
